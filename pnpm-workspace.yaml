@@ -1,0 +1,12 @@
+packages:
+  - packages/*
+  - apps/*
+
+allowBuilds:
+  esbuild: true
+
+catalog:
+  "@kubernetes/client-node": ^1.4.0
+  p-map: ^7.1.2
+  yaml: ^2.9.1
+  zod: ^4.6.7
