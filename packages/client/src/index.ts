@@ -1,0 +1,1 @@
+export { type ClusterClient, connect, type ConnectOptions } from "./connect.ts";
