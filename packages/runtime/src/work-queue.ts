@@ -1,0 +1,105 @@
+import { type Backoff, backoffMs } from "./backoff.ts";
+
+/** The longest delay that `setTimeout` takes; beyond it, it fires at once. */
+const longestDelayMs = 2 ** 31 - 1;
+
+/**
+ * Keys that need work, first in first out. A key waits in it at most once and is never handed out
+ * twice at the same time: one that is added while it is being worked on comes back after `done`.
+ */
+export class WorkQueue {
+  readonly #backoff: Backoff;
+  readonly #onReady: () => void;
+  #order: string[] = [];
+  #head = 0;
+  readonly #waiting = new Set<string>();
+  readonly #active = new Set<string>();
+  readonly #delayed = new Map<string, { dueAt: number; timer: NodeJS.Timeout }>();
+  readonly #failures = new Map<string, number>();
+  #closed = false;
+
+  /** `onReady` is called whenever `take` has one more key to give. */
+  constructor(backoff: Backoff, onReady: () => void) {
+    this.#backoff = backoff;
+    this.#onReady = onReady;
+  }
+
+  get active(): number {
+    return this.#active.size;
+  }
+
+  /** Whether any key is waiting, active, or due within `horizonMs`. */
+  hasWork(horizonMs: number): boolean {
+    const horizon = performance.now() + horizonMs;
+    return (
+      this.#waiting.size + this.#active.size > 0 ||
+      [...this.#delayed.values()].some(({ dueAt }) => dueAt < horizon)
+    );
+  }
+
+  add(key: string): void {
+    if (this.#closed || this.#waiting.has(key)) return;
+    this.#waiting.add(key);
+    if (!this.#active.has(key)) this.#push(key);
+  }
+
+  /** Adds the key later. Of several delays for one key, the earliest counts. */
+  addAfter(key: string, delayMs: number): void {
+    if (delayMs <= 0) return this.add(key);
+    const dueAt = performance.now() + delayMs;
+    if (this.#closed || (this.#delayed.get(key)?.dueAt ?? Infinity) <= dueAt) return;
+    this.#cancelDelay(key);
+    const fire = () => {
+      this.#delayed.delete(key);
+      this.add(key);
+    };
+    this.#delayed.set(key, { dueAt, timer: setTimeout(fire, Math.min(delayMs, longestDelayMs)) });
+  }
+
+  /** Adds the key after a delay that grows with each call, until `forget`. */
+  retry(key: string, atLeastMs = 0): void {
+    const failures = (this.#failures.get(key) ?? 0) + 1;
+    this.#failures.set(key, failures);
+    this.addAfter(key, Math.max(atLeastMs, backoffMs(this.#backoff, failures)));
+  }
+
+  forget(key: string): void {
+    this.#failures.delete(key);
+  }
+
+  /** The next key, which stays active until `done`. The run that follows stands in for any delayed one. */
+  take(): string | undefined {
+    const key = this.#order[this.#head];
+    if (key === undefined) return undefined;
+    // `shift` would move every other key each time.
+    if (++this.#head * 2 >= this.#order.length)
+      [this.#order, this.#head] = [this.#order.slice(this.#head), 0];
+    this.#waiting.delete(key);
+    this.#cancelDelay(key);
+    this.#active.add(key);
+    return key;
+  }
+
+  done(key: string): void {
+    this.#active.delete(key);
+    if (this.#waiting.has(key)) this.#push(key);
+  }
+
+  /** Drops all pending work and takes no more. */
+  close(): void {
+    this.#closed = true;
+    for (const key of this.#delayed.keys()) this.#cancelDelay(key);
+    this.#waiting.clear();
+    this.#order = [];
+  }
+
+  #push(key: string): void {
+    this.#order.push(key);
+    this.#onReady();
+  }
+
+  #cancelDelay(key: string): void {
+    clearTimeout(this.#delayed.get(key)?.timer);
+    this.#delayed.delete(key);
+  }
+}
