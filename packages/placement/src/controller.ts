@@ -1,0 +1,1 @@
+export { addPlacementRuleController, type PlacementRuleOptions } from "./rule/controller.ts";
