@@ -1,0 +1,9 @@
+export {
+  type ControllerName,
+  controllerNames,
+  createFleetOperator,
+  defaultControllers,
+  type FleetOperatorOptions,
+} from "./fleet-operator.ts";
+export { NodePolicy, nodePolicyProblems } from "./nodes/node-policy.ts";
+export { FleetReport } from "./report/fleet-report.ts";
