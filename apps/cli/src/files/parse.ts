@@ -1,0 +1,63 @@
+import { isRecord, messageOf } from "@kubeloom/api";
+import { LineCounter, parseAllDocuments, type Tags } from "yaml";
+
+/** An object from a file. Only `apiVersion` and `kind` have been checked. */
+export interface FileObject {
+  /** Where it is, such as `fleet.yaml:12`. */
+  readonly origin: string;
+  readonly value: { readonly apiVersion: string; readonly kind: string } & Record<string, unknown>;
+}
+
+/** kubectl reads YAML 1.1, but leaves dates and numbers such as 12:30 as text. */
+const asKubectl = (tags: Tags): Tags =>
+  tags.filter((tag) => typeof tag === "string" || (!tag.tag.endsWith(":timestamp") && tag.format !== "TIME"));
+
+const labelMaps = new Set(["labels", "matchLabels", "annotations"]);
+
+/** The server takes a null field for an absent one. A null label stays, to be refused: dropping it would widen a selector. */
+function dropNulls(value: unknown): void {
+  if (Array.isArray(value)) value.forEach(dropNulls);
+  if (!isRecord(value)) return;
+  for (const [key, field] of Object.entries(value)) {
+    if (field === null) delete value[key];
+    else if (!labelMaps.has(key)) dropNulls(field);
+  }
+}
+
+function objectsIn(value: unknown, origin: string): FileObject[] {
+  if (value === null) return [];
+  if (!isRecord(value)) throw new Error(`${origin}: expected a Kubernetes object, with apiVersion and kind`);
+  const { apiVersion, kind, items } = value;
+  if (typeof kind !== "string") throw new Error(`${origin}: kind is required`);
+  if (typeof apiVersion !== "string") throw new Error(`${origin}: ${kind}: apiVersion is required`);
+  if (kind.endsWith("List") && "items" in value) {
+    if (items !== null && !Array.isArray(items)) throw new Error(`${origin}: ${kind}: items must be a list`);
+    // The items of a typed list, such as a NodeList, may leave out their kind.
+    const implied = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
+    return (items ?? []).flatMap((item, i) =>
+      objectsIn(isRecord(item) ? { ...implied, ...item } : item, `${origin} items[${i}]`),
+    );
+  }
+  dropNulls(value);
+  return [{ origin, value: { ...value, apiVersion, kind } }];
+}
+
+/** The objects in a text of YAML documents or JSON, with Lists opened. */
+export function parseObjects(text: string, file: string): FileObject[] {
+  const lineCounter = new LineCounter();
+  const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
+  const options = { version: "1.1", customTags: asKubectl, lineCounter, prettyErrors: false } as const;
+  return parseAllDocuments(text, options).flatMap((document) => {
+    const [error] = document.errors;
+    if (error) throw new Error(`${at(error.pos[0])}: not valid YAML: ${error.message}`);
+    const origin = at(document.contents?.range[0] ?? 0);
+    let value: unknown;
+    try {
+      // The round trip copies what aliases share, and refuses a cycle.
+      value = JSON.parse(JSON.stringify(document.toJS()));
+    } catch (cause) {
+      throw new Error(`${origin}: ${messageOf(cause).split("\n")[0]}`, { cause });
+    }
+    return objectsIn(value, origin);
+  });
+}

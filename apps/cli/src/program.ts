@@ -1,0 +1,15 @@
+import { Command } from "commander";
+import packageJson from "../package.json" with { type: "json" };
+import { demoCommand } from "./commands/demo.ts";
+import { manifestsCommand } from "./commands/manifests.ts";
+import { runCommand } from "./commands/run.ts";
+
+/** Each command imports what it needs when it runs, so that none pays for another's dependencies. */
+export function createProgram(): Command {
+  return new Command("kubeloom")
+    .description("Tools and an example operator for Kubernetes fleets")
+    .version(packageJson.version)
+    .addCommand(demoCommand())
+    .addCommand(runCommand())
+    .addCommand(manifestsCommand());
+}
