@@ -1,0 +1,3 @@
+import { notBuilt } from "../suite.ts";
+
+export const suite = notBuilt("karmada.divide", "karmada.webster");
