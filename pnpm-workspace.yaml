@@ -8,5 +8,6 @@ allowBuilds:
 catalog:
   "@kubernetes/client-node": ^1.4.0
   p-map: ^7.1.2
+  semver: ^7.8.6
   yaml: ^2.9.1
   zod: ^4.6.7

@@ -14,6 +14,8 @@ const modules = Object.keys(exports)
 
 export default defineConfig({
   entry: bin ? ["src/bin.ts"] : modules,
+  // Not the root tsconfig.json, whose paths would bundle the sibling packages in.
+  tsconfig: "../../tsconfig.base.json",
   format: "esm",
   target: "node20",
   removeNodeProtocol: false,

@@ -1,6 +1,8 @@
 import { conditions } from "./common-shapes.ts";
 import { defineResource, firstServed, type ObjectOf } from "./resource.ts";
-import { integer, list, object, schemaOf, string } from "./shape.ts";
+import { boolean, integer, list, object, schemaOf, string } from "./shape.ts";
+
+export * from "./providers.ts";
 
 const machinePool = {
   kind: "MachinePool",
@@ -29,13 +31,35 @@ export const MachinePoolV1beta1 = defineResource({ ...machinePool, apiVersion: "
 export const MachinePool = firstServed([MachinePoolV1beta2, MachinePoolV1beta1]);
 export type MachinePool = ObjectOf<typeof MachinePool>;
 
-/** clusterctl's record of one installed provider. Its fields sit at the top level. */
-export const Provider = defineResource({
-  apiVersion: "clusterctl.cluster.x-k8s.io/v1alpha3",
-  kind: "Provider",
-  plural: "providers",
-  scope: "Namespaced",
-  hasStatus: false,
-  schema: schemaOf(object({ providerName: string, type: string, version: string, watchedNamespace: string })),
+const clusterSpec = { paused: boolean, controlPlaneEndpoint: object({ host: string, port: integer }) };
+const clusterStatus = object({ phase: string, conditions });
+const cluster = { kind: "Cluster", plural: "clusters", scope: "Namespaced" } as const;
+
+export const ClusterV1beta2 = defineResource({
+  ...cluster,
+  apiVersion: "cluster.x-k8s.io/v1beta2",
+  schema: schemaOf(
+    object({
+      spec: object({
+        ...clusterSpec,
+        topology: object({ classRef: object({ name: string, namespace: string }), version: string }),
+      }),
+      status: clusterStatus,
+    }),
+  ),
 });
-export type Provider = ObjectOf<typeof Provider>;
+export const ClusterV1beta1 = defineResource({
+  ...cluster,
+  apiVersion: "cluster.x-k8s.io/v1beta1",
+  schema: schemaOf(
+    object({
+      spec: object({
+        ...clusterSpec,
+        topology: object({ class: string, classNamespace: string, version: string }),
+      }),
+      status: clusterStatus,
+    }),
+  ),
+});
+export const Cluster = firstServed([ClusterV1beta2, ClusterV1beta1]);
+export type Cluster = ObjectOf<typeof Cluster>;

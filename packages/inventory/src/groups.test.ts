@@ -1,0 +1,70 @@
+import { Provider } from "@kubeloom/api/cluster-api";
+import { connect } from "@kubeloom/client";
+import { installCrds } from "@kubeloom/testing";
+import { expect, inject, test } from "vitest";
+import {
+  defineProvider,
+  filterProviders,
+  findGroup,
+  findProvider,
+  groupsEqual,
+  instanceName,
+  listProviders,
+  managementGroups,
+} from "./index.ts";
+
+const core = (namespace, watchedNamespace, version = "v1.0.0") =>
+  defineProvider({ providerName: "cluster-api", type: "CoreProvider", version, namespace, watchedNamespace });
+const aws = (namespace, watchedNamespace) =>
+  defineProvider({
+    providerName: "aws",
+    type: "InfrastructureProvider",
+    version: "v2.0.0",
+    namespace,
+    watchedNamespace,
+  });
+
+test("each core provider gathers the providers that watch its namespace, in order", () => {
+  const groups = managementGroups([aws("x", "b"), core("p", "a"), core("q", "b")]);
+  expect(groups.map((group) => group.providers.map(instanceName))).toEqual([
+    ["p/cluster-api"],
+    ["x/infrastructure-aws", "q/cluster-api"],
+  ]);
+  expect(findGroup(groups, "x/infrastructure-aws")).toBe(groups[1]);
+  expect(findProvider(groups[0], "x/infrastructure-aws")).toBeUndefined();
+});
+
+test.for([
+  [
+    [core("p"), core("q", "a")],
+    { reason: "OverlappingCoreProviders", providers: ["p/cluster-api", "q/cluster-api"] },
+  ],
+  [[core("p", "a"), aws("x", "b")], { reason: "NoCoreProvider", provider: "x/infrastructure-aws" }],
+  [
+    [core("p", "a"), core("q", "b"), aws("x")],
+    { reason: "MultipleCoreProviders", coreProviders: ["p/cluster-api", "q/cluster-api"] },
+  ],
+])("problem %# is typed", ([providers, problem]) => {
+  expect(() => managementGroups(providers)).toThrow(
+    expect.objectContaining({ reason: problem.reason, problem: expect.objectContaining(problem) }),
+  );
+});
+
+test("groups are equal when their cores are, whatever their members", () => {
+  const [alone] = managementGroups([core("p")]);
+  expect(groupsEqual(alone, managementGroups([core("p", ""), aws("x")])[0])).toBe(true);
+  expect(groupsEqual(alone, managementGroups([core("p", "", "v1.1.0")])[0])).toBe(false);
+});
+
+test("providers are listed from all namespaces, and a missing CRD is not an empty list", async () => {
+  using client = await connect(inject("plane"));
+  await expect(listProviders(client)).rejects.toMatchObject({ reason: "NotServed" });
+  await installCrds(inject("plane"), { resources: [Provider] });
+  await client.create(Provider, core("default"));
+  await client.create(Provider, aws("kube-public"));
+  const providers = await listProviders(client);
+  expect(providers).toHaveLength(2);
+  expect(filterProviders(providers, { core: false }).map(instanceName)).toEqual([
+    "kube-public/infrastructure-aws",
+  ]);
+});
