@@ -1,7 +1,10 @@
 import { Command } from "commander";
 import packageJson from "../package.json" with { type: "json" };
 import { demoCommand } from "./commands/demo.ts";
+import { inventoryCommand } from "./commands/inventory.ts";
 import { manifestsCommand } from "./commands/manifests.ts";
+import { nodesCommand } from "./commands/nodes.ts";
+import { placeCommand } from "./commands/place.ts";
 import { runCommand } from "./commands/run.ts";
 
 /** Each command imports what it needs when it runs, so that none pays for another's dependencies. */
@@ -11,5 +14,8 @@ export function createProgram(): Command {
     .version(packageJson.version)
     .addCommand(demoCommand())
     .addCommand(runCommand())
+    .addCommand(placeCommand())
+    .addCommand(nodesCommand())
+    .addCommand(inventoryCommand())
     .addCommand(manifestsCommand());
 }
