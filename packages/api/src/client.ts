@@ -6,8 +6,12 @@ import type { Selector } from "./selector.ts";
 export interface RequestOptions {
   /** Cancels the call, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
-  /** The deadline of each request. Default: the client's. */
+  /** The deadline of each request, its retries included. Default: the client's. */
   readonly timeoutMs?: number;
+  /** `false` makes one attempt, apart from a second with fresh credentials after a 401. Default: true. */
+  readonly retry?: boolean;
+  /** For small, urgent calls such as Lease renewals: they skip the rate limit and have a connection to themselves. */
+  readonly priority?: boolean;
 }
 
 export interface SelectOptions<T extends KubeObject = KubeObject> extends RequestOptions {
@@ -15,11 +19,18 @@ export interface SelectOptions<T extends KubeObject = KubeObject> extends Reques
   readonly namespace?: T["metadata"]["namespace"];
   readonly labels?: Selector;
   readonly fields?: FieldSelector;
+  /** `false` leaves `metadata.managedFields` out of each object, which saves time and memory. Default: true. */
+  readonly managedFields?: boolean;
 }
 
 export interface ListOptions<T extends KubeObject = KubeObject> extends SelectOptions<T> {
   /** Objects per request. Default: 500. */
   readonly pageSize?: number;
+  /**
+   * Accept any state that is at least this new. `"0"` is served from the watch cache, usually in one reply:
+   * it is quick but may be stale, so use it for a first list only. Default: the latest state.
+   */
+  readonly resourceVersion?: string;
 }
 
 export interface WatchOptions<T extends KubeObject = KubeObject> extends SelectOptions<T> {
@@ -41,6 +52,13 @@ export interface WriteOptions extends RequestOptions {
 export interface ApplyOptions extends WriteOptions {
   /** Take over fields that another manager owns, instead of failing with `Conflict`. */
   readonly force?: boolean;
+}
+
+export interface ModifyOptions extends WriteOptions {
+  /** How often to read, change and write before failing with `Conflict`. Default: 10. */
+  readonly attempts?: number;
+  /** Called each time another writer came first. */
+  readonly onConflict?: () => void;
 }
 
 export interface DeleteOptions extends RequestOptions {
@@ -74,7 +92,10 @@ export type Applied<T extends KubeObject> = MergePatch<T> & { readonly metadata:
 
 export interface Page<T> {
   readonly items: readonly T[];
-  /** The version of the whole list, from which a watch can go on. */
+  /**
+   * The version of the whole list, from which a watch can go on. Take it from the last page, which always
+   * has it. On earlier pages it may be empty, as custom resources are sent before their list's version.
+   */
   readonly resourceVersion: string;
 }
 
@@ -94,6 +115,18 @@ export interface ServedKind {
 export interface Writer {
   /** Replaces the object. Fails with `Conflict` if its `resourceVersion` is no longer the latest. */
   update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: WriteOptions): Promise<T>;
+
+  /**
+   * Reads the object, passes it to `change` and writes the result, starting again after a `Conflict`, so
+   * `change` may run several times. Nothing is written if it returns `undefined` or an equal object.
+   * Fails with `NotFound` if there is no such object.
+   */
+  modify<T extends KubeObject>(
+    resource: Resource<T>,
+    ref: NoInfer<Ref<T>>,
+    change: NoInfer<(current: T) => T | undefined | Promise<T | undefined>>,
+    options?: ModifyOptions,
+  ): Promise<T>;
 
   /** Changes part of an object. Put `metadata.resourceVersion` in the patch to make it conditional. */
   patch<T extends KubeObject>(
@@ -123,13 +156,19 @@ export interface Client extends Writer {
   /** Every matching object, from one consistent snapshot. */
   list<T extends KubeObject>(resource: Resource<T>, options?: NoInfer<ListOptions<T>>): Promise<T[]>;
 
-  /** A list, page by page. It fails with `Expired` if the snapshot does not last: discard the pages and start again. */
+  /**
+   * A list in batches as it arrives; there is always at least one, and any may be empty. After a failure, such
+   * as `Expired` when the snapshot does not last, discard the pages and start again.
+   */
   pages<T extends KubeObject>(
     resource: Resource<T>,
     options?: NoInfer<ListOptions<T>>,
   ): AsyncIterable<Page<T>>;
 
-  /** One watch request. It ends when the server ends it, and fails with `Expired` if the version is too old. */
+  /**
+   * One watch request, never retried. It ends when the server ends it, and fails with `Expired` if the version
+   * is too old, or with `Unreachable` if the connection breaks or goes silent.
+   */
   watch<T extends KubeObject>(
     resource: Resource<T>,
     options?: NoInfer<WatchOptions<T>>,

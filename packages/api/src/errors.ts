@@ -20,7 +20,9 @@ export type ApiErrorReason =
   | "Unknown"
   /** The server does not serve this kind in this version. */
   | "NotServed"
-  /** No answer came: the connection failed or broke. */
+  /** A reply, or one object in it, is larger than the client accepts. */
+  | "ReplyTooLarge"
+  /** No answer came: the connection failed, broke or went silent. */
   | "Unreachable";
 
 export interface StatusCause {

@@ -6,6 +6,7 @@ export type {
   JsonPatchOperation,
   ListOptions,
   MergePatch,
+  ModifyOptions,
   Page,
   Patch,
   RequestOptions,

@@ -14,6 +14,7 @@ import {
 } from "@kubeloom/api";
 import { accept, Collections } from "./collections.ts";
 import { Discovery } from "./discovery.ts";
+import { modify } from "./modify.ts";
 import { describeAction, objectTarget, type Query, resourcePath, type Target } from "./paths.ts";
 import type { Requester } from "./requester.ts";
 
@@ -90,6 +91,17 @@ export function createClient(requester: Requester, defaultFieldManager: string):
       async update(resource, object, options = {}) {
         const target = targetOf(resource, object.metadata);
         return call(resource, { verb: "update", target, object, query: writeQuery(options) }, options);
+      },
+      async modify(resource, ref, change, options = {}) {
+        const read = () =>
+          call<never>(resource, { verb: "get", target: objectTarget(resource, ref) }, options);
+        const write = (object: KubeObject) =>
+          call<never>(
+            resource,
+            { verb: "update", target: targetOf(resource, ref), object, query: writeQuery(options) },
+            options,
+          );
+        return modify({ read, change, write }, options);
       },
       async patch(resource, ref, { type, body }, options = {}) {
         const spec = {

@@ -72,7 +72,11 @@ export class Collections {
       const request: ApiRequest = {
         action: describeAction("list", version, target),
         method: "GET",
-        path: resourcePath(version, target, { ...query, continue: token }),
+        path: resourcePath(version, target, {
+          ...query,
+          continue: token,
+          resourceVersion: token ? undefined : options.resourceVersion,
+        }),
         headers: { accept: accept(resource, "List") },
       };
       return { version, list: (await this.#requester.json(request, options)) as WireList };
@@ -85,6 +89,8 @@ export class Collections {
       const items = (list.items ?? []).map((item) =>
         item.kind ? item : Object.assign({ kind, apiVersion }, item),
       );
+      if (options.managedFields === false)
+        for (const item of items) Reflect.deleteProperty(item.metadata, "managedFields");
       yield { items, resourceVersion: list.metadata.resourceVersion };
       if (!list.metadata.continue) return;
       ({ version, list } = await fetchPage(version, list.metadata.continue));
@@ -109,6 +115,7 @@ export class Collections {
     for await (const batch of this.#requester.jsonLines(request, { ...options, lifetimeMs })) {
       for (const event of batch as WireEvent[]) {
         if (event.type === "ERROR") throw errorFromStatus(action, event.object);
+        if (options.managedFields === false) Reflect.deleteProperty(event.object.metadata, "managedFields");
         yield event.type === "BOOKMARK"
           ? { type: "BOOKMARK", resourceVersion: event.object.metadata.resourceVersion ?? "" }
           : (event as WatchEvent<KubeObject>);
