@@ -2,32 +2,37 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { request } from "node:https";
 import { text } from "node:stream/consumers";
-
-/** How to reach a control plane as its administrator. Plain data, so it can be handed to test workers. */
-export interface ControlPlaneAccess {
-  readonly server: string;
-  /** The certificate to trust, as PEM. */
-  readonly ca: string;
-  readonly token: string;
-  /** The path of a kubeconfig file with all of the above. */
-  readonly kubeconfig: string;
-}
+import type { ControlPlaneAccess } from "./access.ts";
 
 const timeoutMs = 30_000;
 
-/** A GET, or a server-side apply if there is a body. This package cannot use the client, whose tests use it. */
+interface Write {
+  /** `PATCH` is a server-side apply. */
+  readonly method: "POST" | "PATCH";
+  readonly body: object;
+}
+
+/** One request, and the text of its reply. This package cannot use the client, whose tests use it. */
 export async function adminRequest(
-  { server, ca, token }: Omit<ControlPlaneAccess, "kubeconfig">,
+  { server, ca, token }: Pick<ControlPlaneAccess, "server" | "ca" | "token">,
   path: string,
-  body?: object,
-): Promise<{ status: number; text: string }> {
-  const outgoing = request(server + path, {
-    method: body ? "PATCH" : "GET",
-    headers: { authorization: `Bearer ${token}`, "content-type": "application/apply-patch+yaml" },
+  write?: Write,
+): Promise<string> {
+  const applies = write?.method === "PATCH";
+  const outgoing = request(server + path + (applies ? "?fieldManager=kubeloom-testing&force=true" : ""), {
+    method: write?.method,
+    headers: {
+      authorization: `Bearer ${token}`,
+      "content-type": applies ? "application/apply-patch+yaml" : "application/json",
+    },
     ca,
     agent: false,
     signal: AbortSignal.timeout(timeoutMs),
-  }).end(body && JSON.stringify(body));
+  }).end(write && JSON.stringify(write.body));
   const [response] = (await once(outgoing, "response")) as [IncomingMessage];
-  return { status: response.statusCode ?? 0, text: await text(response) };
+  const reply = await text(response);
+  if ((response.statusCode ?? 500) < 300) return reply;
+  const isStatus = response.headers["content-type"] === "application/json";
+  const message = isStatus ? (JSON.parse(reply) as { message: string }).message : reply.trim();
+  throw new Error(`${path} answered ${response.statusCode}: ${message}`);
 }

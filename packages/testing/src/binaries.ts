@@ -7,8 +7,10 @@ import { condaVersion, envtestRelease, installEnvtest, installWithConda } from "
 export interface Binaries {
   readonly kubeApiserver: string;
   readonly etcd: string;
-  /** The kubectl that came with them, if one did. */
+  /** Beside kube-apiserver, if it came with one. */
   readonly kubectl: string | undefined;
+  /** Likewise. conda-forge's build has it; the envtest release does not. */
+  readonly kubeControllerManager: string | undefined;
 }
 
 export interface FindOptions {
@@ -77,7 +79,13 @@ export async function findBinaries({
     const kubeApiserver = given.kubeApiserver ?? findProgram(folders, "kube-apiserver");
     const etcd = given.etcd ?? findProgram(folders, "etcd");
     if (!kubeApiserver || !etcd) return undefined;
-    return { kubeApiserver, etcd, kubectl: findProgram([path.dirname(kubeApiserver)], "kubectl") };
+    const beside = (name: string) => findProgram([path.dirname(kubeApiserver)], name);
+    return {
+      kubeApiserver,
+      etcd,
+      kubectl: beside("kubectl"),
+      kubeControllerManager: beside("kube-controller-manager"),
+    };
   };
 
   const home = env.HOME || homedir();

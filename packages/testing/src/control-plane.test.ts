@@ -25,15 +25,13 @@ test("a CRD from a schema can be used at once, and is enforced", async () => {
     schema,
   });
   await installCrds(inject("plane"), { resources: [Fleet] });
-  const apply = (size) =>
-    adminRequest(inject("plane"), "/apis/testing.example.com/v1/fleets/a?fieldManager=test", {
-      apiVersion: Fleet.apiVersion,
-      kind: "Fleet",
-      metadata: { name: "a" },
-      spec: { size },
+  const create = (size) =>
+    adminRequest(inject("plane"), "/apis/testing.example.com/v1/fleets", {
+      method: "POST",
+      body: { apiVersion: Fleet.apiVersion, kind: "Fleet", metadata: { name: "a" }, spec: { size } },
     });
-  expect((await apply(0)).status).toBe(422);
-  expect(JSON.parse((await apply(2)).text).spec).toEqual({ size: 2, tier: "a" });
+  await expect(create(0)).rejects.toThrow(/422.*spec.size/);
+  expect(JSON.parse(await create(2)).spec).toEqual({ size: 2, tier: "a" });
 });
 
 test("a server that cannot start is reported with its output", async () => {

@@ -1,6 +1,7 @@
 import { type Resource, toCrd } from "@kubeloom/api";
 import type { CustomResourceDefinition } from "@kubeloom/api/core";
-import { adminRequest, type ControlPlaneAccess } from "./admin-request.ts";
+import type { ControlPlaneAccess } from "./access.ts";
+import { adminRequest } from "./admin-request.ts";
 import { eventually } from "./eventually.ts";
 
 export interface CrdOptions {
@@ -14,10 +15,7 @@ export interface CrdOptions {
 async function install(access: ControlPlaneAccess, crd: CustomResourceDefinition, signal?: AbortSignal) {
   const { name } = crd.metadata;
   const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(name)}`;
-  const reply = await adminRequest(access, `${path}?fieldManager=kubeloom-testing&force=true`, crd);
-  if (reply.status >= 300) {
-    throw new Error(`cannot install CRD ${name}: ${(JSON.parse(reply.text) as { message: string }).message}`);
-  }
+  await adminRequest(access, path, { method: "PATCH", body: crd });
 
   const { group, names, versions } = crd.spec;
   for (const version of versions.filter(({ served }) => served)) {
@@ -26,10 +24,9 @@ async function install(access: ControlPlaneAccess, crd: CustomResourceDefinition
       async () => {
         // Discovery lists a kind once its CRD is established; a list works once its storage is ready.
         const discovery = await adminRequest(access, base);
-        if (!discovery.text.includes(`"name":"${names.plural}"`))
+        if (!discovery.includes(`"name":"${names.plural}"`))
           throw new Error(`CRD ${name} is not established`);
-        const list = await adminRequest(access, `${base}/${names.plural}?resourceVersion=0`);
-        if (list.status !== 200) throw new Error(`CRD ${name} cannot be listed: ${list.text}`);
+        await adminRequest(access, `${base}/${names.plural}?resourceVersion=0`);
       },
       { signal, timeoutMs: 60_000 },
     );

@@ -1,5 +1,10 @@
-export type { ControlPlaneAccess } from "./admin-request.ts";
+export type { ControlPlaneAccess } from "./access.ts";
 export { type Binaries, findBinaries, type FindOptions } from "./binaries.ts";
+export { compactEtcd } from "./compact.ts";
 export { type ControlPlane, type ControlPlaneOptions, startControlPlane } from "./control-plane.ts";
 export { type CrdOptions, installCrds } from "./crds.ts";
 export { eventually, type EventuallyOptions } from "./eventually.ts";
+export { type Kubelet, type KubeletOptions, startKubelet } from "./kubelet.ts";
+export { type FaultProxy, type FaultProxyOptions, startFaultProxy } from "./proxy/fault-proxy.ts";
+export type { CannedReply, ProxiedRequest, RequestFilter } from "./proxy/gateway.ts";
+export { accessAs, createUser, type User, type UserOptions } from "./users.ts";

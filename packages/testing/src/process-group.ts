@@ -67,6 +67,20 @@ export class ProcessGroup {
     this.#tellWatchdog();
   }
 
+  /** Ends one server, which does not count as a failure. */
+  async end(name: string): Promise<void> {
+    const child = this.#running.get(name);
+    this.#running.delete(name);
+    if (child) await kill(child);
+    this.#tellWatchdog();
+  }
+
+  async whilePaused(name: string, work: () => Promise<void>): Promise<void> {
+    const child = this.#running.get(name);
+    child?.kill("SIGSTOP");
+    await work().finally(() => child?.kill("SIGCONT"));
+  }
+
   async stop(): Promise<void> {
     const children = [...this.#running.values()];
     this.#running.clear();
