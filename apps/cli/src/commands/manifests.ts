@@ -3,18 +3,9 @@ import { Command } from "commander";
 import { print } from "../output.ts";
 
 async function printManifests(): Promise<void> {
-  const [{ FleetReport, NodePolicy }, { stringify }] = await Promise.all([
-    import("@kubeloom/operator"),
-    import("yaml"),
-  ]);
-  // kubectl reads YAML 1.1, in which words such as "on" need quotes.
-  const options = { version: "1.1", aliasDuplicateObjects: false } as const;
-  print(
-    [NodePolicy, FleetReport]
-      .map((resource) => stringify(toCrd(resource), options))
-      .join("---\n")
-      .trimEnd(),
-  );
+  const { FleetReport, NodePolicy } = await import("@kubeloom/operator");
+  const { formatYaml } = await import("../files/yaml.ts");
+  print(formatYaml([NodePolicy, FleetReport].map(toCrd)).trimEnd());
 }
 
 export function manifestsCommand(): Command {

@@ -1,5 +1,5 @@
-import { isRecord, messageOf } from "@kubeloom/api";
-import { LineCounter, parseAllDocuments, type Tags } from "yaml";
+import { isRecord } from "@kubeloom/api";
+import { parseYaml } from "./yaml.ts";
 
 /** An object from a file. Only `apiVersion` and `kind` have been checked. */
 export interface FileObject {
@@ -8,19 +8,15 @@ export interface FileObject {
   readonly value: { readonly apiVersion: string; readonly kind: string } & Record<string, unknown>;
 }
 
-/** kubectl reads YAML 1.1, but leaves dates and numbers such as 12:30 as text. */
-const asKubectl = (tags: Tags): Tags =>
-  tags.filter((tag) => typeof tag === "string" || (!tag.tag.endsWith(":timestamp") && tag.format !== "TIME"));
-
 const labelMaps = new Set(["labels", "matchLabels", "annotations"]);
 
 /** The server takes a null field for an absent one. A null label stays, to be refused: dropping it would widen a selector. */
 function dropNulls(value: unknown): void {
   if (Array.isArray(value)) value.forEach(dropNulls);
   if (!isRecord(value)) return;
-  for (const [key, field] of Object.entries(value)) {
-    if (field === null) delete value[key];
-    else if (!labelMaps.has(key)) dropNulls(field);
+  for (const key in value) {
+    if (value[key] === null) delete value[key];
+    else if (!labelMaps.has(key)) dropNulls(value[key]);
   }
 }
 
@@ -44,20 +40,5 @@ function objectsIn(value: unknown, origin: string): FileObject[] {
 
 /** The objects in a text of YAML documents or JSON, with Lists opened. */
 export function parseObjects(text: string, file: string): FileObject[] {
-  const lineCounter = new LineCounter();
-  const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
-  const options = { version: "1.1", customTags: asKubectl, lineCounter, prettyErrors: false } as const;
-  return parseAllDocuments(text, options).flatMap((document) => {
-    const [error] = document.errors;
-    if (error) throw new Error(`${at(error.pos[0])}: not valid YAML: ${error.message}`);
-    const origin = at(document.contents?.range[0] ?? 0);
-    let value: unknown;
-    try {
-      // The round trip copies what aliases share, and refuses a cycle.
-      value = JSON.parse(JSON.stringify(document.toJS()));
-    } catch (cause) {
-      throw new Error(`${origin}: ${messageOf(cause).split("\n")[0]}`, { cause });
-    }
-    return objectsIn(value, origin);
-  });
+  return parseYaml(text, file).flatMap(({ value, origin }) => objectsIn(value, origin));
 }
