@@ -21,9 +21,21 @@ test("a type alone gives a CRD that keeps every field", () => {
   });
 });
 
-test("a union is refused with its path", () => {
-  const schema = z.object({ spec: z.object({ size: z.union([z.boolean(), z.object({})]) }) });
-  expect(() => crdOf(schema)).toThrow("spec.size: a CRD cannot express a union");
+const Tree = z.object({
+  get children() {
+    return z.array(Tree);
+  },
+});
+
+test.for([
+  [z.union([z.boolean(), z.object({})]), "spec.field: a CRD cannot express a union"],
+  [z.tuple([z.string(), z.boolean()]), "spec.field[]: a CRD cannot express a union or tuple"],
+  [z.record(z.string(), z.date()), "spec.field.*: a CRD cannot express this type (Date"],
+  [Tree, "spec.field.children[]: a CRD cannot express a schema that contains itself"],
+  [z.string().regex(/^(?!kube-)/), "spec.field: a CRD cannot express a pattern with look-around"],
+  [z.object({ a: z.string() }).catchall(z.int()), "spec.field: a CRD cannot express an object with both"],
+])("schema %# is refused with its path", ([field, message]) => {
+  expect(() => crdOf(z.object({ spec: z.object({ field }) }))).toThrow(message);
 });
 
 test("a choice of versions serves each and stores the first", () => {

@@ -2,7 +2,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import type { CustomResourceDefinition } from "./core.ts";
 import { messageOf, ValidationError } from "./errors.ts";
 import { type ObjectOf, type Resource, resourceName } from "./resource.ts";
-import { structuralSchema } from "./structural-schema.ts";
+import { structuralSchema, unrepresentable } from "./structural-schema.ts";
 
 function offersJsonSchema(schema: StandardSchemaV1): schema is StandardSchemaV1 & StandardJSONSchemaV1 {
   return "jsonSchema" in schema["~standard"];
@@ -13,7 +13,11 @@ function openApiSchema({ schema, kind }: Resource): object {
   const subject = `the schema of ${kind}`;
   let json: Record<string, unknown>;
   try {
-    json = schema["~standard"].jsonSchema.input({ target: "openapi-3.0" });
+    // zod would throw at a Date or a BigInt without saying where it is.
+    const libraryOptions = {
+      unrepresentable: ({ message }: { message: string }) => ({ [unrepresentable]: message }),
+    };
+    json = schema["~standard"].jsonSchema.input({ target: "openapi-3.0", libraryOptions });
   } catch (error) {
     throw new ValidationError(subject, [{ field: "", message: messageOf(error) }]);
   }

@@ -47,7 +47,8 @@ type Scoped<S extends Scope> = S extends "Namespaced"
   ? { readonly namespace: string }
   : { readonly namespace?: undefined };
 
-type Body<Fields> = Frozen<Omit<Fields, keyof KubeObject>>;
+// `Omit` would lose the named fields of a type that also has an index signature.
+type Body<Fields> = { readonly [K in keyof Fields as Exclude<K, keyof KubeObject>]: Frozen<Fields[K]> };
 
 /** What {@link ObjectOf} gives. It has a name so that editors and compiler messages stay short. */
 export type TypedObject<V extends string, K extends string, S extends Scope, Fields> = {
