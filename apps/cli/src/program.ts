@@ -6,6 +6,7 @@ import { manifestsCommand } from "./commands/manifests.ts";
 import { nodesCommand } from "./commands/nodes.ts";
 import { placeCommand } from "./commands/place.ts";
 import { runCommand } from "./commands/run.ts";
+import { typesCommand } from "./commands/types.ts";
 
 /** Each command imports what it needs when it runs, so that none pays for another's dependencies. */
 export function createProgram(): Command {
@@ -17,5 +18,6 @@ export function createProgram(): Command {
     .addCommand(placeCommand())
     .addCommand(nodesCommand())
     .addCommand(inventoryCommand())
-    .addCommand(manifestsCommand());
+    .addCommand(manifestsCommand())
+    .addCommand(typesCommand());
 }
