@@ -3,7 +3,7 @@ import { MachinePool } from "@kubeloom/api/cluster-api";
 import type { Node } from "@kubeloom/api/core";
 import { defineIndex } from "./index-function.ts";
 import { providerIDIndex, type ProviderIDOptions } from "./provider-id.ts";
-import type { StoreReader } from "./store.ts";
+import type { StoreReader } from "./store-types.ts";
 
 const clusterNameKey = "cluster.x-k8s.io/cluster-name";
 const clusterNamespaceKey = "cluster.x-k8s.io/cluster-namespace";

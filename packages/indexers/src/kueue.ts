@@ -1,7 +1,7 @@
 import type { Client, KubeObject, RequestOptions, Resource } from "@kubeloom/api";
 import { AdmissionCheck, ProvisioningRequest, Workload } from "@kubeloom/api/kueue";
 import { defineIndex, type Index, type Indexes } from "./index-function.ts";
-import type { StoreReader } from "./store.ts";
+import type { StoreReader } from "./store-types.ts";
 
 export interface CheckParameters {
   readonly controllerName: string;

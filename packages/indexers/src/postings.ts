@@ -1,48 +1,54 @@
-/** An item's keys in their smallest form: most items have one. */
+/** An object's place in the store's arrays. A number costs less to keep in many sets than an entry would. */
+export type Slot = number;
+
+/** An object's keys in their smallest form: most objects have one. */
 export type Keys = string | undefined | readonly string[];
 
-/** The items under one key. */
-export type Bucket<Item> = ReadonlySet<Item> | readonly [Item];
+/** The slots under one key. A lone one is kept bare: many indexes are unique, and a Set costs some 200 bytes. */
+export type Bucket = Slot | Set<Slot>;
 
-export function bucketSize(bucket: Bucket<unknown>): number {
-  return "size" in bucket ? bucket.size : 1;
+export function bucketSize(bucket: Bucket | undefined): number {
+  return typeof bucket === "object" ? bucket.size : Number(bucket !== undefined);
 }
 
-export function keyList(keys: Keys): readonly string[] {
-  return typeof keys === "string" ? [keys] : (keys ?? []);
-}
+/** A map from keys to sets of slots. */
+export class Postings {
+  readonly #buckets = new Map<string, Bucket>();
+  #size = 0;
 
-function sameKeys(a: Keys, b: Keys): boolean {
-  if (typeof a !== "object" || typeof b !== "object") return a === b;
-  return a.length === b.length && a.every((key, i) => key === b[i]);
-}
+  get buckets(): ReadonlyMap<string, Bucket> {
+    return this.#buckets;
+  }
 
-/** A map from keys to sets of items. */
-export class Postings<Item extends object> {
-  // A lone item is stored bare: many indexes are unique, and a Set costs some 200 bytes.
-  readonly #buckets = new Map<string, Item | Set<Item>>();
+  /** The sum of the buckets' sizes. */
+  get size(): number {
+    return this.#size;
+  }
 
-  get(key: string): Bucket<Item> | undefined {
+  has(slot: Slot, key: string): boolean {
     const bucket = this.#buckets.get(key);
-    return bucket === undefined || bucket instanceof Set ? bucket : [bucket];
+    return typeof bucket === "object" ? bucket.has(slot) : bucket === slot;
   }
 
-  keys(): IterableIterator<string> {
-    return this.#buckets.keys();
+  /** Takes a slot from under its old keys and puts it under its new ones. */
+  move(slot: Slot, from: Keys, to: Keys): void {
+    if (typeof from === "string") this.#remove(slot, from);
+    else if (from) for (const key of from) this.#remove(slot, key);
+    if (typeof to === "string") this.#add(slot, to);
+    else if (to) for (const key of to) this.#add(slot, key);
   }
 
-  /** Takes an item from under its old keys and puts it under its new ones. */
-  move(item: Item, from: Keys, to: Keys): void {
-    if (sameKeys(from, to)) return;
-    for (const key of keyList(from)) {
-      const bucket = this.#buckets.get(key);
-      const emptied = bucket instanceof Set ? bucket.delete(item) && bucket.size === 0 : bucket === item;
-      if (emptied) this.#buckets.delete(key);
-    }
-    for (const key of keyList(to)) {
-      const bucket = this.#buckets.get(key);
-      if (bucket instanceof Set) bucket.add(item);
-      else this.#buckets.set(key, bucket === undefined || bucket === item ? item : new Set([bucket, item]));
-    }
+  #add(slot: Slot, key: string): void {
+    const bucket = this.#buckets.get(key);
+    if (typeof bucket === "object") bucket.add(slot);
+    else this.#buckets.set(key, bucket === undefined ? slot : new Set([bucket, slot]));
+    this.#size++;
+  }
+
+  #remove(slot: Slot, key: string): void {
+    const bucket = this.#buckets.get(key);
+    if (typeof bucket === "object" && bucket.size > 1) bucket.delete(slot);
+    else this.#buckets.delete(key);
+    this.#size--;
   }
 }

@@ -1,216 +1,162 @@
-import {
-  type KubeObject,
-  labelMatcher,
-  labelValue,
-  parseSelector,
-  type Ref,
-  type Requirement,
-  type Resource,
-  type Selector,
-} from "@kubeloom/api";
-import type { Index, Indexes, IndexKeys } from "./index-function.ts";
-import { type Bucket, bucketSize, keyList, type Keys, Postings } from "./postings.ts";
-
-export interface LookupOptions {
-  /** Default: all namespaces. A cluster-scoped object is in none. */
-  readonly namespace?: string;
-}
-
-export interface Query extends LookupOptions {
-  readonly labels?: Selector;
-}
-
-/** Synchronous reads. Each result is a new array, in no particular order, of the stored objects themselves. */
-export interface StoreReader<T extends KubeObject, Name extends string = never> {
-  readonly size: number;
-  get(ref: Ref<T>): T | undefined;
-  list(query?: Query): T[];
-  /** The objects that an index files under `key`. No object is under `undefined`. */
-  readonly by: (index: Name, key: string | undefined, options?: LookupOptions) => T[];
-}
-
-export interface Store<T extends KubeObject, Name extends string = never> extends StoreReader<T, Name> {
-  /** Adds or replaces an object, and returns the one it replaces. */
-  set(object: T): T | undefined;
-  /** Removes an object and returns it. */
-  delete(ref: Ref<T>): T | undefined;
-  /**
-   * Adds indexes, which cover the objects already stored. Adding the same function again does nothing;
-   * another function under a name that is taken is an error.
-   */
-  addIndexes<More extends string>(indexes: Indexes<T, More>): Store<T, Name | More>;
-}
-
-export interface StoreOptions<T, Name extends string> {
-  readonly indexes?: Indexes<T, Name>;
-}
-
-interface Entry<T> {
-  object: T;
-  /** Its keys in each column. Kept, so that removing it never depends on an index function again. */
-  keys: Keys[];
-}
-
-interface Column<T> {
-  readonly position: number;
-  readonly keysOf: (object: T) => IndexKeys;
-  readonly postings: Postings<Entry<T>>;
-}
+import type { KubeObject, Ref, Resource } from "@kubeloom/api";
+import { Column } from "./column.ts";
+import { IndexError, warn } from "./errors.ts";
+import { type Index, type Indexes, isSameIndex, toKeys } from "./index-function.ts";
+import { LabelIndex } from "./label-index.ts";
+import { labelPlan } from "./label-plan.ts";
+import { bucketSize, type Keys, type Slot } from "./postings.ts";
+import { matchCount, matchingSlots, type Search, type Term } from "./search.ts";
+import type { LookupOptions, Query, Store, StoreOptions } from "./store-types.ts";
+import { Table } from "./table.ts";
 
 interface NamedIndex<T> {
+  readonly name: string;
   readonly index: Index<T>;
-  readonly everywhere: Column<T>;
-  /** The same keys, each behind its namespace. Built by the first lookup that needs it. */
-  byNamespace?: Column<T>;
+  readonly column: Column;
 }
 
-function compact(keys: IndexKeys): Keys {
-  if (typeof keys !== "object") return keys;
-  const present = keys?.filter((key) => typeof key === "string") ?? [];
-  return present.length > 1 ? present : present[0];
+function keyFor<T>({ toKey }: Index<T>, value: string | undefined): string | undefined {
+  return value != null && toKey ? toKey(value) : value;
 }
 
 class IndexedStore<T extends KubeObject> implements Store<T, string> {
   readonly #kind: string;
-  readonly #namespaces = new Map<string, Map<string, Entry<T>>>();
-  readonly #columns: Column<T>[] = [];
+  readonly #onError: (error: IndexError) => void;
+  readonly #table = new Table<T>();
+  readonly #labels = new LabelIndex(this.#table);
   readonly #indexes = new Map<string, NamedIndex<T>>();
-  /** One column for each label key that a query has used. */
-  readonly #labels = new Map<string, Column<T>>();
-  #size = 0;
+  /** Held back until the write is complete, since `onError` may read the store, or throw. */
+  readonly #failures: IndexError[] = [];
 
-  constructor(kind: string) {
+  constructor(kind: string, onError: (error: IndexError) => void) {
     this.#kind = kind;
+    this.#onError = onError;
   }
 
   get size(): number {
-    return this.#size;
+    return this.#table.size;
   }
 
-  get({ namespace, name }: Ref): T | undefined {
-    return this.#namespaces.get(namespace ?? "")?.get(name)?.object;
+  get(ref: Ref): T | undefined {
+    const slot = this.#table.find(ref);
+    return slot === undefined ? undefined : this.#table.at(slot);
   }
 
   set(object: T): T | undefined {
-    // First, so that an index function that throws leaves the store as it was.
-    const keys = this.#columns.map((column) => compact(column.keysOf(object)));
-    const { namespace = "", name } = object.metadata;
-    let names = this.#namespaces.get(namespace);
-    if (!names) this.#namespaces.set(namespace, (names = new Map<string, Entry<T>>()));
-    let entry = names.get(name);
-    const previous = entry?.object;
-    if (entry) entry.object = object;
-    else {
-      names.set(name, (entry = { object, keys: [] }));
-      this.#size++;
-    }
-    this.#refile(entry, keys);
+    const { metadata } = object;
+    if (!metadata?.name) throw new TypeError(`cannot store a ${this.#kind} that has no metadata.name`);
+    let slot = this.#table.find(metadata);
+    const previous = slot === undefined ? undefined : this.#table.at(slot);
+    if (slot === undefined) slot = this.#table.add(object);
+    else this.#table.replace(slot, object);
+
+    this.#labels.file(slot, metadata.namespace, metadata.labels);
+    for (const named of this.#indexes.values()) this.#file(named, slot, object);
+    this.#reportFailures();
     return previous;
   }
 
-  delete({ namespace = "", name }: Ref): T | undefined {
-    const names = this.#namespaces.get(namespace);
-    const entry = names?.get(name);
-    if (!names || !entry) return undefined;
-    names.delete(name);
-    if (names.size === 0) this.#namespaces.delete(namespace);
-    this.#size--;
-    this.#refile(entry, []);
-    return entry.object;
+  delete(ref: Ref): T | undefined {
+    const slot = this.#table.find(ref);
+    if (slot === undefined) return undefined;
+    const object = this.#table.at(slot);
+    this.#labels.file(slot, ref.namespace, undefined);
+    for (const { column } of this.#indexes.values()) column.file(slot, ref.namespace, undefined);
+    this.#table.remove(slot, ref);
+    return object;
   }
 
   addIndexes(indexes: Indexes<T>): this {
-    for (const [name, index] of Object.entries(indexes)) {
+    const added = Object.entries(indexes).filter(([name, index]) => {
+      if (typeof index !== "function") throw new TypeError(`the index "${name}" must be a function`);
       const existing = this.#indexes.get(name);
-      if (!existing) this.#indexes.set(name, { index, everywhere: this.#addColumn(index) });
-      else if (existing.index !== index) {
-        throw new Error(
-          `${this.#kind} already has a different index named "${name}": share one, or rename one`,
-        );
-      }
+      if (!existing || isSameIndex(existing.index, index)) return !existing;
+      throw new Error(
+        `${this.#kind} already has a different index named "${name}": share one, or rename one`,
+      );
+    });
+    for (const [name, index] of added) {
+      const named = { name, index, column: new Column(this.#table) };
+      this.#table.forEach((slot, object) => this.#file(named, slot, object));
+      this.#indexes.set(name, named);
     }
+    this.#reportFailures();
     return this;
   }
 
   readonly by = (name: string, value: string | undefined, options?: LookupOptions): T[] => {
-    const named = this.#indexes.get(name);
-    if (!named) throw new Error(`${this.#kind} has no index named "${name}": add it under \`indexes\``);
-    const { index } = named;
-    const key = value !== undefined && index.toKey ? index.toKey(value) : value;
-    if (key === undefined) return [];
-    const namespace = options?.namespace;
-    let bucket;
-    if (namespace === undefined) bucket = named.everywhere.postings.get(key);
-    else {
-      // No namespace contains "/", so these keys cannot collide.
-      named.byNamespace ??= this.#addColumn((object) =>
-        keyList(compact(index(object))).map((own) => `${object.metadata.namespace ?? ""}/${own}`),
-      );
-      bucket = named.byNamespace.postings.get(`${namespace}/${key}`);
-    }
+    const { index, column } = this.#named(name);
+    const key = keyFor(index, value);
+    const bucket = key === undefined ? undefined : column.postings(options?.namespace)?.buckets.get(key);
+    if (typeof bucket === "number") return [this.#table.at(bucket)];
     const objects = [];
-    if (bucket) for (const entry of bucket) objects.push(entry.object);
+    if (bucket) for (const slot of bucket) objects.push(this.#table.at(slot));
     return objects;
   };
 
-  list({ namespace, labels = [] }: Query = {}): T[] {
-    const requirements = parseSelector(labels);
-    const inScope =
-      namespace === undefined ? [...this.#namespaces.values()] : [this.#namespaces.get(namespace)];
-    let candidates: Iterable<Entry<T>>[] = inScope.map((names) => names?.values() ?? []);
-    let fewest = namespace === undefined ? this.#size : (inScope[0]?.size ?? 0);
-    for (const requirement of requirements) {
-      const buckets = this.#bucketsFor(requirement);
-      const count = buckets?.reduce((sum, bucket) => sum + bucketSize(bucket), 0) ?? Infinity;
-      if (buckets && count < fewest) [candidates, fewest] = [buckets, count];
-    }
+  readonly list = (query: Query<string> = {}): T[] => {
+    const search = this.#searchFor(query);
+    return search ? matchingSlots(this.#table, search).map((slot) => this.#table.at(slot)) : [];
+  };
 
-    const matches = labelMatcher(requirements);
-    const objects = [];
-    for (const entries of candidates) {
-      for (const { object } of entries) {
-        const { metadata } = object;
-        if (namespace !== undefined && (metadata.namespace ?? "") !== namespace) continue;
-        if (matches(metadata.labels)) objects.push(object);
-      }
+  readonly count = (query: Query<string> = {}): number => {
+    const search = this.#searchFor(query);
+    return search ? matchCount(this.#table, search) : 0;
+  };
+
+  readonly keys = (name: string, options?: LookupOptions): string[] => {
+    return [...(this.#named(name).column.postings(options?.namespace)?.buckets.keys() ?? [])];
+  };
+
+  readonly countBy = (name: string, options?: LookupOptions): Map<string, number> => {
+    const counts = new Map<string, number>();
+    const postings = this.#named(name).column.postings(options?.namespace);
+    postings?.buckets.forEach((bucket, key) => counts.set(key, bucketSize(bucket)));
+    return counts;
+  };
+
+  /** Absent if nothing can match. */
+  #searchFor({ namespace, labels = "", where }: Query<string>): Search | undefined {
+    const terms: Term[] = [];
+    for (const [name, values] of where ? Object.entries(where) : []) {
+      const { index, column } = this.#named(name);
+      const keys = [toKeys([values].flat().map((value) => keyFor(index, value))) ?? []].flat();
+      terms.push({ column, keys, overlaps: keys.length > 1 });
     }
-    return objects;
+    const { served, rest } = labelPlan(labels);
+    for (const { key, values } of served) {
+      const column = this.#labels.column(key);
+      if (!column) return undefined;
+      terms.push({ column, keys: values, overlaps: false });
+    }
+    return { namespace, terms, rest };
   }
 
-  /** The buckets that hold every match of a term, if it is one that the label index can serve. */
-  #bucketsFor({ key, operator, values }: Requirement): Bucket<Entry<T>>[] | undefined {
-    if (operator !== "=" && operator !== "==" && operator !== "in") return undefined;
-    let column = this.#labels.get(key);
-    if (!column)
-      this.#labels.set(key, (column = this.#addColumn(({ metadata }) => labelValue(metadata.labels, key))));
-    const { postings } = column;
-    return values.map((value) => postings.get(value)).filter((bucket) => bucket !== undefined);
+  #named(name: string): NamedIndex<T> {
+    const named = this.#indexes.get(name);
+    if (!named) throw new Error(`${this.#kind} has no index named "${name}": add it under \`indexes\``);
+    return named;
   }
 
-  #addColumn(keysOf: Column<T>["keysOf"]): Column<T> {
-    const column = { position: this.#columns.length, keysOf, postings: new Postings<Entry<T>>() };
-    for (const names of this.#namespaces.values()) {
-      for (const entry of names.values()) {
-        const keys = compact(keysOf(entry.object));
-        entry.keys[column.position] = keys;
-        column.postings.move(entry, undefined, keys);
-      }
+  #file({ name, index, column }: NamedIndex<T>, slot: Slot, object: T): void {
+    let keys: Keys;
+    try {
+      keys = toKeys(index(object));
+    } catch (cause) {
+      this.#failures.push(new IndexError(name, { kind: this.#kind, object: object.metadata, cause }));
     }
-    this.#columns.push(column);
-    return column;
+    column.file(slot, object.metadata.namespace, keys);
   }
 
-  #refile(entry: Entry<T>, keys: Keys[]): void {
-    for (const { position, postings } of this.#columns)
-      postings.move(entry, entry.keys[position], keys[position]);
-    entry.keys = keys;
+  #reportFailures(): void {
+    if (this.#failures.length > 0) for (const failure of this.#failures.splice(0)) this.#onError(failure);
   }
 }
 
 /** An empty store for one kind. It holds objects as they are given: it neither copies nor freezes them. */
 export function createStore<T extends KubeObject, Name extends string = never>(
   resource: Resource<T>,
-  { indexes }: StoreOptions<NoInfer<T>, Name> = {},
+  { indexes, onError = warn }: StoreOptions<NoInfer<T>, Name> = {},
 ): Store<T, Name> {
-  return new IndexedStore<T>(resource.kind).addIndexes(indexes ?? {});
+  return new IndexedStore<T>(resource.kind, onError).addIndexes(indexes ?? {});
 }
