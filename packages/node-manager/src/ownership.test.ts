@@ -56,3 +56,14 @@ test.for(["{", '{"version":2,"owners":{}}', '{"version":1,"owners":{"a":{"labels
     expect(() => planOwnedChange(node, "me", {})).toThrow(/Node n is invalid: metadata.annotations/);
   },
 );
+
+test("taints are owned by key and effect, and those of others are passed on untouched", () => {
+  const theirs = { key: "k", value: "x", effect: "NoExecute", timeAdded: "2026-01-01T00:00:00Z" };
+  const ours = { key: "k", effect: "NoSchedule" };
+  const node = { metadata: { name: "n" }, spec: { taints: [theirs] } };
+  const { patch, conflicts } = planOwnedChange(node, "me", { taints: [ours, { ...theirs, value: "y" }] });
+  expect(patch.spec.taints).toEqual([theirs, ours]);
+  expect(conflicts).toEqual([{ section: "taints", key: "k:NoExecute", value: "x", owner: undefined }]);
+  expect(planOwnedChange(patch, "me", { taints: [ours] }).patch).toBeUndefined();
+  expect(planOwnedChange(patch, "me", {}).patch.spec.taints).toEqual([theirs]);
+});
