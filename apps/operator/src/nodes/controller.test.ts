@@ -5,7 +5,7 @@ import { connect } from "@kubeloom/client";
 import { ownershipAnnotation } from "@kubeloom/node-manager";
 import { installCrds, startControlPlane } from "@kubeloom/testing";
 import { beforeAll, expect, test } from "vitest";
-import { createFleetOperator, NodePolicy } from "../index.ts";
+import { createFleetOperator, NodePolicy, nodePolicyProblems } from "../index.ts";
 
 let plane, client, operator;
 const quiet = { debug() {}, info() {}, warn() {}, error() {}, child: () => quiet };
@@ -57,6 +57,39 @@ test("labels follow the policy and the node, and only the policy's own are remov
   expect([metadata.labels, metadata.annotations]).toEqual([{ group: "a", same: "x", hand: "y" }, undefined]);
 });
 
+test("annotations and taints are owned as labels are", async () => {
+  const taint = (key, value) => ({ key, value, effect: "NoSchedule" });
+  const stateOf = async (name) => {
+    const { metadata, spec } = await settled(Node, name);
+    const { [ownershipAnnotation]: _, ...annotations } = metadata.annotations;
+    return { annotations, taints: spec.taints };
+  };
+  const byHand = { annotations: { hand: "1" }, taints: [taint("hand", "1")] };
+  await createNode("g1", { group: "g" });
+  await merge(Node, "g1", { metadata: { annotations: byHand.annotations }, spec: { taints: byHand.taints } });
+  await createPolicy("g", {
+    ...inGroup("g"),
+    annotations: { note: "a b", hand: "2" },
+    taints: [taint("gpu"), taint("hand", "2")],
+  });
+  const applied = { annotations: { hand: "1", note: "a b" }, taints: [...byHand.taints, taint("gpu")] };
+  expect(await stateOf("g1")).toEqual(applied);
+  expect((await statusOf("g")).message).toBe(
+    "g1: annotation hand is set by someone else; taint hand:NoSchedule=1 is set by someone else",
+  );
+
+  await merge(Node, "g1", { spec: { taints: byHand.taints } });
+  expect(await stateOf("g1")).toEqual(applied);
+  await client.delete(NodePolicy, { name: "g" });
+  expect(await stateOf("g1")).toEqual(byHand);
+});
+
+test("a NoExecute taint is refused, by the server and by the controller's own check", async () => {
+  const spec = { allNodes: true, taints: [{ key: "a", effect: "NoExecute" }] };
+  await expect(createPolicy("evict", spec)).rejects.toThrow("spec.taints[0].effect");
+  expect(nodePolicyProblems({ spec })).toMatchObject([{ field: "spec.taints[0]" }]);
+});
+
 test("of two policies that disagree, the holder keeps the key until it goes", async () => {
   await createNode("b1", { group: "b" });
   await createPolicy("b-first", { ...inGroup("b"), labels: { tier: "gold" } });
@@ -64,7 +97,7 @@ test("of two policies that disagree, the holder keeps the key until it goes", as
   await createPolicy("b-another", { ...inGroup("b"), labels: { tier: "tin" } });
   expect(await statusOf("b-another")).toMatchObject({
     reason: "Conflict",
-    message: "b1: tier=gold is held by NodePolicy b-first",
+    message: "b1: label tier=gold is held by NodePolicy b-first",
   });
   expect(await settled(Node, "b1")).toEqual(before);
 
@@ -85,6 +118,8 @@ test.for([
   [{ nodeSelector: { matchLabels: null } }, "spec.nodeSelector: needs"],
   [{ allNodes: true }, "spec.allNodes"],
   [{ labels: { "not a key": "x" } }, 'spec.labels["not a key"]'],
+  [{ annotations: { [ownershipAnnotation]: "{}" } }, "spec.annotations"],
+  [{ taints: [{ key: "node.kubernetes.io/out-of-service", effect: "NoSchedule" }] }, "spec.taints[0]"],
 ])("the edit %j is reported and changes no node", async ([spec, message], { task }) => {
   const name = `d${task.id.replace(/\D/g, "")}`;
   await createNode(name, { group: name });
@@ -115,6 +150,10 @@ test("a node that fails is named, and the others are labelled", async () => {
     failed: { count: 1, items: [{ node: "e1" }] },
   });
   expect([await labelsOf("e1"), await labelsOf("e2")]).toEqual([{ group: "e" }, { group: "e", x: "1" }]);
+  await createPolicy("e-unrelated", inGroup("nobody"));
+  await operator.settled();
+  await client.delete(NodePolicy, { name: "e-unrelated" });
+  expect(await settled(NodePolicy, "e-unrelated")).toBeUndefined();
   await client.delete(Node, { name: "e1" });
   expect(await statusOf("e")).toMatchObject({ reason: "Applied" });
 });
@@ -138,6 +177,10 @@ test("a pool matches by provider id alone, and its labels outlast the CRD", asyn
     matchingNodes: 2,
     missingProviderIDs: { items: ["aws:///3"] },
   });
+  await createNode("twin", undefined, "aws:///1");
+  expect(await statusOf("f")).toMatchObject({ matchingNodes: 1, failed: { count: 2 } });
+  await client.delete(Node, { name: "twin" });
+  expect(await statusOf("f")).toMatchObject({ matchingNodes: 2, failed: { count: 0 } });
   await client.patch(MachinePool, ref, { type: "merge", body: { spec: { providerIDList: ["aws:///1"] } } });
   expect([await labelsOf("leaver"), await labelsOf("namesake")]).toEqual([undefined, undefined]);
 

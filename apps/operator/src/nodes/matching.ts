@@ -11,7 +11,7 @@ import { machinePoolForNode, type machinePoolIndexes } from "@kubeloom/indexers/
 import type { MachinePool } from "@kubeloom/api/cluster-api";
 import type { StoreReader } from "@kubeloom/indexers";
 import { osLabel, readOwnership, unownedLabels } from "@kubeloom/node-manager";
-import type { NodePolicy } from "./node-policy.ts";
+import { type NodePolicy, nodePolicyProblems } from "./node-policy.ts";
 
 export interface Stores {
   readonly nodes: StoreReader<Node, "spec.providerID">;
@@ -41,7 +41,7 @@ export function viewOf(node: KubeObject): NodeView {
 }
 
 /** The test for a valid policy's criteria, all but its pool. */
-export function labelCriteria({ spec: { os, nodeSelector = {} } }: NodePolicy): (node: Node) => boolean {
+function labelCriteria({ spec: { os, nodeSelector = {} } }: NodePolicy): (node: Node) => boolean {
   const matches = labelMatcher(nodeSelector);
   return (node) => {
     const { labels } = viewOf(node);
@@ -53,7 +53,7 @@ export function labelCriteria({ spec: { os, nodeSelector = {} } }: NodePolicy): 
  * Whether a node is in a pool, or why that cannot be told. Only the provider id counts: the pool's
  * nodes may be in another cluster, where the same names are used.
  */
-export function inPool(node: Node, poolKey: string, { nodes, pools }: Stores): boolean | Error {
+function inPool(node: Node, poolKey: string, { nodes, pools }: Stores): boolean | Error {
   const match = machinePoolForNode(pools, node, { providerIDOnly: true });
   const claimants =
     match.outcome === "found" ? [match.object] : match.outcome === "ambiguous" ? match.candidates : [];
@@ -62,6 +62,24 @@ export function inPool(node: Node, poolKey: string, { nodes, pools }: Stores): b
   if (nodes.by("spec.providerID", node.spec?.providerID).length > 1)
     return new Error("another node has its provider id");
   return true;
+}
+
+/** Whether a policy matches a node, or why that cannot be told. */
+export type Matcher = (node: Node, stores: Stores) => boolean | Error;
+
+const matchers = new WeakMap<NodePolicy, Matcher>();
+
+/** A policy's test of nodes, made once for each version of it. An invalid policy matches none. */
+export function matcherOf(policy: NodePolicy): Matcher {
+  let matcher = matchers.get(policy);
+  if (!matcher) {
+    const { machinePool } = policy.spec;
+    const poolKey = machinePool && keyOf(machinePool);
+    const meetsLabels = nodePolicyProblems(policy).length === 0 ? labelCriteria(policy) : () => false;
+    matcher = (node, stores) => meetsLabels(node) && (!poolKey || inPool(node, poolKey, stores));
+    matchers.set(policy, matcher);
+  }
+  return matcher;
 }
 
 /** The provider ids of a pool that no node in this cluster has. */

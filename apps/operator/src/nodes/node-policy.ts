@@ -1,12 +1,13 @@
 import {
   defineResource,
   type FieldProblem,
-  labelProblems,
+  labelValue,
   labelValueProblem,
   type ObjectOf,
   parseSelector,
   selectorProblems,
 } from "@kubeloom/api";
+import { wantedProblems } from "@kubeloom/node-manager";
 import { z } from "zod";
 import { apiVersion, conditions, readyColumns, sampleOf } from "../status.ts";
 
@@ -16,9 +17,16 @@ const expression = z.strictObject({
   operator: z.string(),
   values: z.array(z.string()).optional(),
 });
+const taint = z.strictObject({
+  key: z.string(),
+  value: z.string().optional(),
+  effect: z
+    .enum(["NoSchedule", "PreferNoSchedule"])
+    .describe("Not NoExecute, which would evict pods past their disruption budgets."),
+});
 const nodeProblems = sampleOf(z.object({ node: z.string(), message: z.string() }));
 
-/** Keeps labels on the nodes that meet all of its criteria. */
+/** Keeps labels, annotations and taints on the nodes that meet all of its criteria. */
 export const NodePolicy = defineResource({
   apiVersion,
   kind: "NodePolicy",
@@ -42,6 +50,8 @@ export const NodePolicy = defineResource({
         .optional()
         .describe("Match the nodes whose provider id this Cluster API MachinePool lists."),
       labels: labels.optional().describe("The labels to keep on the matching nodes."),
+      annotations: labels.optional().describe("The annotations to keep on the matching nodes."),
+      taints: z.array(taint).optional().describe("The taints to keep on the matching nodes."),
     }),
     status: z
       .object({
@@ -59,6 +69,18 @@ export const NodePolicy = defineResource({
 });
 export type NodePolicy = ObjectOf<typeof NodePolicy>;
 
+/** These say which pools a node can be in, so a policy that set one could switch itself on and off. */
+const poolAnnotations = ["cluster.x-k8s.io/cluster-name", "cluster.x-k8s.io/cluster-namespace"];
+
+function unsafeTaintProblem({ key, effect }: { key: string; effect: string }): string | undefined {
+  if (effect === "NoExecute")
+    return "NoExecute would evict pods past their disruption budgets: drain the nodes instead";
+  // Kubernetes would take most of these off again, and `out-of-service` has it delete pods by force.
+  return key.startsWith("node.kubernetes.io/")
+    ? "taints under node.kubernetes.io belong to Kubernetes"
+    : undefined;
+}
+
 /** What is wrong with a policy, beyond what its schema can say. */
 export function nodePolicyProblems({ spec }: NodePolicy): FieldProblem[] {
   const { allNodes = false, os, nodeSelector, machinePool } = spec;
@@ -75,5 +97,12 @@ export function nodePolicyProblems({ spec }: NodePolicy): FieldProblem[] {
   const narrowed = (os ?? nodeSelector ?? machinePool) !== undefined;
   note("spec", !narrowed && !allNodes && "needs os, nodeSelector or machinePool, or else allNodes: true");
   note("spec.allNodes", narrowed && allNodes && "cannot go with os, nodeSelector or machinePool");
-  return [...problems, ...labelProblems(spec.labels, "spec.labels")];
+  spec.taints?.forEach((each, i) => note(`spec.taints[${i}]`, unsafeTaintProblem(each)));
+  for (const key of poolAnnotations) {
+    note(
+      "spec.annotations",
+      labelValue(spec.annotations, key) !== undefined && `${key} belongs to Cluster API`,
+    );
+  }
+  return [...problems, ...wantedProblems(spec, "spec")];
 }
