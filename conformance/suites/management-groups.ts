@@ -2,6 +2,7 @@ import {
   defineProvider,
   findGroup,
   instanceName,
+  inventoryProblems,
   isInventoryError,
   managementGroups,
   manifestLabel,
@@ -10,12 +11,17 @@ import {
   sameProvider,
   watchesOverlap,
 } from "@kubeloom/inventory";
-import { notBuilt, type Suite, unless } from "../suite.ts";
+import { asSet, type Suite, unless } from "../suite.ts";
 
 const groupsOf = (providers: ProviderFields[]) => managementGroups(providers.map(defineProvider));
 
 export const suite: Suite = {
-  ...notBuilt("singleInstance"),
+  singleInstance({ providers }: { providers: ProviderFields[] }, expected: { duplicates?: string[] }) {
+    const labels = inventoryProblems(providers.map(defineProvider)).flatMap((problem) =>
+      problem.reason === "DuplicateProvider" ? problem.label : [],
+    );
+    return { duplicates: asSet(labels, expected.duplicates) };
+  },
   groups: ({ providers }: { providers: ProviderFields[] }) =>
     unless(
       isInventoryError,

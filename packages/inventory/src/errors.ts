@@ -1,38 +1,13 @@
-/** Something wrong with an inventory. Providers are given by instance name. */
-export type InventoryProblem =
-  | { readonly reason: "OverlappingCoreProviders"; readonly providers: readonly [string, string] }
-  | { readonly reason: "NoCoreProvider"; readonly provider: string }
-  | {
-      readonly reason: "MultipleCoreProviders";
-      readonly provider: string;
-      readonly coreProviders: readonly string[];
-    };
+import type { InventoryProblem, ProblemReason } from "./problems.ts";
 
-const namesShown = 5;
-
-function listOf(names: readonly string[]): string {
-  const rest = names.length - namesShown;
-  return names.slice(0, namesShown).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-}
-
-export function describeProblem(problem: InventoryProblem): string {
-  switch (problem.reason) {
-    case "OverlappingCoreProviders":
-      return `core providers ${problem.providers.join(" and ")} watch the same namespaces`;
-    case "NoCoreProvider":
-      return `no core provider watches the namespaces that ${problem.provider} does`;
-    case "MultipleCoreProviders":
-      return `${problem.provider} watches the namespaces of several core providers: ${listOf(problem.coreProviders)}`;
-  }
-}
-
+/** A problem that left nothing to return. */
 export class InventoryError extends Error {
   override readonly name = "InventoryError";
-  readonly reason: InventoryProblem["reason"];
+  readonly reason: ProblemReason;
   readonly problem: InventoryProblem;
 
   constructor(problem: InventoryProblem) {
-    super(describeProblem(problem));
+    super(problem.message);
     this.reason = problem.reason;
     this.problem = problem;
   }
@@ -40,4 +15,27 @@ export class InventoryError extends Error {
 
 export function isInventoryError(error: unknown): error is InventoryError {
   return error instanceof Error && error.name === "InventoryError";
+}
+
+export type ReleaseSourceErrorReason = "RateLimited" | "Unauthorized" | "Unreachable" | "Unreadable";
+
+/** Releases could not be read. Unlike a provider with no repository, this always ends the call. */
+export class ReleaseSourceError extends Error {
+  override readonly name = "ReleaseSourceError";
+  readonly reason: ReleaseSourceErrorReason;
+  /** How long to wait, when rate limited. */
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    message: string,
+    details: { reason: ReleaseSourceErrorReason; retryAfterMs?: number; cause?: unknown },
+  ) {
+    super(message, details.cause === undefined ? undefined : { cause: details.cause });
+    this.reason = details.reason;
+    this.retryAfterMs = details.retryAfterMs;
+  }
+}
+
+export function isReleaseSourceError(error: unknown): error is ReleaseSourceError {
+  return error instanceof Error && error.name === "ReleaseSourceError";
 }

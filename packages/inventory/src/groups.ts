@@ -1,6 +1,9 @@
 import type { Provider } from "@kubeloom/api/cluster-api";
-import { InventoryError, type InventoryProblem } from "./errors.ts";
-import { instanceName, isCoreProvider, providersEqual } from "./provider.ts";
+import { InventoryError } from "./errors.ts";
+import { remember } from "./maps.ts";
+import { coresListed, type InventoryProblem, problem } from "./problems.ts";
+import { instanceName, isCoreProvider, providersEqual, withoutRepeats } from "./provider.ts";
+import { indexWatches } from "./watches.ts";
 
 /** A core provider and the providers that work with it. */
 export interface ManagementGroup {
@@ -9,37 +12,28 @@ export interface ManagementGroup {
   readonly providers: readonly Provider[];
 }
 
-/** Finds the providers that overlap a given one, in order, without comparing it with all of them. */
-function overlapFinder(providers: readonly Provider[]): (provider: Provider) => readonly Provider[] {
-  const positions = new Map<string, number[]>();
-  providers.forEach(({ watchedNamespace }, position) => {
-    const bucket = positions.get(watchedNamespace ?? "");
-    if (bucket) bucket.push(position);
-    else positions.set(watchedNamespace ?? "", [position]);
-  });
-  return ({ watchedNamespace }) =>
-    watchedNamespace
-      ? [...(positions.get("") ?? []), ...(positions.get(watchedNamespace) ?? [])]
-          .sort((a, b) => a - b)
-          .flatMap((position) => providers[position] ?? [])
-      : providers;
-}
-
 /** Why groups cannot be derived, in the order in which clusterctl would meet each problem. */
 export function* groupProblems(providers: readonly Provider[]): Generator<InventoryProblem> {
   const cores = providers.filter(isCoreProvider);
-  const coresOverlapping = overlapFinder(cores);
-  for (const core of cores) {
-    const rival = coresOverlapping(core).find((other) => !providersEqual(core, other));
-    if (rival)
-      yield { reason: "OverlappingCoreProviders", providers: [instanceName(core), instanceName(rival)] };
+  const unequalCores = withoutRepeats(cores);
+  const rivals = indexWatches(unequalCores);
+  const rivalOf = new Map<Provider, Provider>();
+  for (const core of unequalCores) {
+    const rival = rivals.overlapping(core, 2).find((other) => other !== core);
+    if (!rival || rivalOf.get(rival) === core) continue;
+    rivalOf.set(core, rival);
+    yield problem("OverlappingCoreProviders", { providers: [instanceName(core), instanceName(rival)] });
   }
+
+  const watches = indexWatches(cores);
   for (const member of providers) {
-    if (isCoreProvider(member)) continue;
+    const count = watches.count(member);
+    if (isCoreProvider(member) || count === 1) continue;
     const provider = instanceName(member);
-    const coreProviders = coresOverlapping(member).map(instanceName);
-    if (coreProviders.length === 0) yield { reason: "NoCoreProvider", provider };
-    if (coreProviders.length > 1) yield { reason: "MultipleCoreProviders", provider, coreProviders };
+    const coreProviders = watches.overlapping(member, coresListed).map(instanceName);
+    yield count === 0
+      ? problem("NoCoreProvider", { provider })
+      : problem("MultipleCoreProviders", { provider, coreProviders, count });
   }
 }
 
@@ -48,9 +42,14 @@ export function* groupProblems(providers: readonly Provider[]): Generator<Invent
  * @throws InventoryError for the first problem that prevents that.
  */
 export function managementGroups(providers: readonly Provider[]): ManagementGroup[] {
-  for (const problem of groupProblems(providers)) throw new InventoryError(problem);
-  const overlapping = overlapFinder(providers);
-  return providers.filter(isCoreProvider).map((core) => ({ core, providers: [...overlapping(core)] }));
+  for (const first of groupProblems(providers)) throw new InventoryError(first);
+  const watches = indexWatches(providers);
+  // A core that is listed many times gives as many groups, which share one list.
+  const members = new Map<string | undefined, readonly Provider[]>();
+  return providers.filter(isCoreProvider).map((core) => ({
+    core,
+    providers: remember(members, core.watchedNamespace, () => watches.overlapping(core)),
+  }));
 }
 
 /** The member of a group that has this instance name. */

@@ -19,13 +19,23 @@ const unknownTypeOrder = 99;
 /** What makes providers the same provider, wherever they are installed. */
 export type ProviderIdentity = Pick<Provider, "providerName" | "type">;
 
-function isKnown(type: string): type is ProviderType {
+export function isProviderType(type: string): type is ProviderType {
   return Object.hasOwn(prefixes, type);
 }
 
+/** An inventory entry. One that stands for an object of the Cluster API Operator has `operator`. */
+export type InstalledProvider = Provider & {
+  readonly operator?: {
+    /** From `status.contract`. */
+    readonly contract?: string;
+    /** From `spec.fetchConfig.url`. */
+    readonly url?: string;
+  };
+};
+
 /** A provider's name with its type, such as `infrastructure-aws`. */
 export function manifestLabel({ providerName = "", type = "" }: ProviderIdentity): string {
-  return (isKnown(type) ? prefixes[type] : "") + providerName;
+  return (isProviderType(type) ? prefixes[type] : "") + providerName;
 }
 
 /** `<namespace>/<manifest label>`, which names one installed provider. */
@@ -35,7 +45,7 @@ export function instanceName(provider: Provider): string {
 
 /** The provider's place in the install order: the core is 0, and an unknown type comes last. */
 export function installOrder({ type = "" }: ProviderIdentity): number {
-  return isKnown(type) ? types.indexOf(type) : unknownTypeOrder;
+  return isProviderType(type) ? types.indexOf(type) : unknownTypeOrder;
 }
 
 export function isCoreProvider({ type }: ProviderIdentity): boolean {
@@ -50,15 +60,19 @@ export function sameProvider(a: ProviderIdentity, b: ProviderIdentity): boolean 
   return same(a.providerName, b.providerName) && same(a.type, b.type);
 }
 
+function entryKey({ metadata, providerName, type, version, watchedNamespace }: Provider): string {
+  const fields = [metadata.name, metadata.namespace, providerName, type, version, watchedNamespace];
+  return JSON.stringify(fields.map((field) => field ?? ""));
+}
+
 /** Whether two entries record the same installation, version included. */
 export function providersEqual(a: Provider, b: Provider): boolean {
-  return (
-    sameProvider(a, b) &&
-    a.metadata.name === b.metadata.name &&
-    a.metadata.namespace === b.metadata.namespace &&
-    same(a.version, b.version) &&
-    same(a.watchedNamespace, b.watchedNamespace)
-  );
+  return entryKey(a) === entryKey(b);
+}
+
+/** The providers in their order, with equal entries given once. */
+export function withoutRepeats<T extends Provider>(providers: readonly T[]): T[] {
+  return [...new Map(providers.map((provider) => [entryKey(provider), provider])).values()];
 }
 
 /** Whether some namespace is watched by both. Symmetric, but not transitive. */
