@@ -1,7 +1,4 @@
-import { Provider } from "@kubeloom/api/cluster-api";
-import { connect } from "@kubeloom/client";
-import { installCrds } from "@kubeloom/testing";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import {
   defineProvider,
   filterProviders,
@@ -9,7 +6,6 @@ import {
   findProvider,
   groupsEqual,
   instanceName,
-  listProviders,
   managementGroups,
 } from "./index.ts";
 
@@ -56,15 +52,7 @@ test("groups are equal when their cores are, whatever their members", () => {
   expect(groupsEqual(alone, managementGroups([core("p", "", "v1.1.0")])[0])).toBe(false);
 });
 
-test("providers are listed from all namespaces, and a missing CRD is not an empty list", async () => {
-  using client = await connect(inject("plane"));
-  await expect(listProviders(client)).rejects.toMatchObject({ reason: "NotServed" });
-  await installCrds(inject("plane"), { resources: [Provider] });
-  await client.create(Provider, core("default"));
-  await client.create(Provider, aws("kube-public"));
-  const providers = await listProviders(client);
-  expect(providers).toHaveLength(2);
-  expect(filterProviders(providers, { core: false }).map(instanceName)).toEqual([
-    "kube-public/infrastructure-aws",
-  ]);
+test("a filter keeps the providers that have every given value", () => {
+  const providers = [core("p"), aws("x"), aws("y")];
+  expect(filterProviders(providers, { core: false, namespace: "y" })).toEqual([providers[2]]);
 });

@@ -36,6 +36,7 @@ interface Details {
   DuplicateProvider: OfReleases & { readonly providers: readonly string[] };
   WatchOverlap: Pair;
   NotInstalled: Of;
+  IncompleteEntry: { readonly entry: string; readonly fields: readonly string[] };
   ContractMismatch: Contracts;
   UnsupportedContract: Of & { readonly contract: string; readonly supportedContract: string };
 
@@ -87,6 +88,7 @@ const describe: { [R in ProblemReason]: (details: Details[R]) => string } = {
   DuplicateProvider: (p) => `${p.label} has more than one instance: ${listOf(p.providers)}`,
   WatchOverlap: (p) => `${p.providers.join(" and ")} are the same provider and watch the same namespaces`,
   NotInstalled: (p) => `${p.provider} has no status.installedVersion, so its spec.version stands in`,
+  IncompleteEntry: (p) => `Provider ${p.entry} lacks ${listOf(p.fields)}`,
   ContractMismatch: (p) =>
     `${p.provider} follows contract ${p.contract}, which a core provider on ${p.coreContract} does not accept`,
   UnsupportedContract: (p) =>

@@ -3,6 +3,7 @@ import {
   type Client,
   isApiError,
   isKind,
+  keyOf,
   type KubeObject,
   type RequestOptions,
   type Resource,
@@ -24,6 +25,12 @@ function isOperatorProvider(object: KubeObject): object is OperatorProvider {
   return operatorProviderKinds.some((resource: Resource) => isKind(resource, object));
 }
 
+/** The CRD requires none of these fields, so a misspelt one would pass unseen. */
+function omissions(provider: Provider): InventoryProblem[] {
+  const fields = (["providerName", "type", "version"] as const).filter((field) => !provider[field]);
+  return fields.length > 0 ? [problem("IncompleteEntry", { entry: keyOf(provider.metadata), fields })] : [];
+}
+
 function entryOf({ kind, metadata, spec, status }: OperatorProvider): InstalledProvider {
   const version = status?.installedVersion || spec?.version || "";
   return {
@@ -39,7 +46,7 @@ function entryOf({ kind, metadata, spec, status }: OperatorProvider): InstalledP
 export function inventoryOf(objects: readonly KubeObject[]): Inventory {
   const recorded = objects.filter((object) => isKind(Provider, object));
   const recordedNames = new Set(recorded.map(instanceName));
-  const warnings: InventoryProblem[] = [];
+  const warnings = recorded.flatMap(omissions);
   const managed = objects.filter(isOperatorProvider).flatMap((object) => {
     const entry = entryOf(object);
     if (object.status?.installedVersion) return entry;

@@ -1,9 +1,11 @@
 import {
+  type HidingProvider,
   type Inventory,
   InventoryError,
   instanceName,
   manifestLabel,
   planCustomUpgrade,
+  type PlanItem,
   planUpgrades,
   type UpgradePlan,
   type UpgradePlans,
@@ -46,20 +48,21 @@ function advice({ contract, steps, supported, problems }: UpgradePlan): string[]
   return [`Apply it${order}${tool}:`, ...steps.map(({ command }) => `  ${command}`)];
 }
 
+function remark({ contract, via }: PlanItem, hiding: HidingProvider | undefined): string {
+  if (contract === undefined) return "not planned: see the warnings";
+  if (hiding)
+    return `${hiding.acceptable ? "may stay" : "stuck"} on ${contract}; hides this plan in clusterctl`;
+  return via.length > 0 ? `via ${via.join(", ")}` : "";
+}
+
 function planText(plan: UpgradePlan): string {
   const hiding = new Map(plan.hiddenBy.map((provider) => [provider.instanceName, provider]));
-  const rows = plan.items.map(({ instanceName: name, version, nextVersion, via }) => {
-    const cause = hiding.get(name);
-    const standing = cause?.contract
-      ? `${cause.acceptable ? "may stay" : "stuck"} on ${cause.contract}`
-      : "contract unknown";
-    const remark = cause
-      ? `${standing}; hides this plan in clusterctl`
-      : via.length > 0
-        ? `via ${via.join(", ")}`
-        : "";
-    return [name, version, nextVersion, remark];
-  });
+  const rows = plan.items.map((item) => [
+    item.instanceName,
+    item.version,
+    item.nextVersion,
+    remark(item, hiding.get(item.instanceName)),
+  ]);
   return [
     printable(`Contract ${plan.contract} (core provider ${plan.core})`),
     table(["PROVIDER", "VERSION", "NEXT VERSION", "NOTE"], rows),

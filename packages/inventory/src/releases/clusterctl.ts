@@ -41,7 +41,7 @@ function githubNameIn(url: string): string | undefined {
 /** A URL that we cannot read. It must not give way to the provider's public repository, whose releases may differ. */
 function unsupported(url: string): Repository {
   // The rest of a URL may hold a credential.
-  const place = URL.canParse(url) && new URL(url).host ? new URL(url).host : url;
+  const place = url.includes(":") ? (URL.canParse(url) && new URL(url).host) || "its URL" : url;
   return {
     location: `${place} (expected https://github.com/OWNER/NAME/releases/… or /FOLDER/LABEL/VERSION/FILE)`,
     versions: () => Promise.resolve(undefined),

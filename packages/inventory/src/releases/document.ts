@@ -1,5 +1,5 @@
 import { isRecord } from "@kubeloom/api";
-import { LineCounter, parseAllDocuments } from "yaml";
+import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 
 /** The limit for a metadata.yaml or a clusterctl.yaml. Real ones have a few kilobytes. */
 export const maxDocumentMegabytes = 1;
@@ -15,21 +15,21 @@ export async function readText(chunks: AsyncIterable<Uint8Array>, maxMegabytes: 
   return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(read));
 }
 
-/** The fields of the first YAML document. An error gives the line and does not quote it: it may hold a secret. */
-export function parseDocument(text: string): Record<string, unknown> {
-  const lineCounter = new LineCounter();
-  const [document] = parseAllDocuments(text, {
-    merge: true,
-    prettyErrors: false,
-    logLevel: "error",
-    lineCounter,
-  });
-  const [error] = document?.errors ?? [];
-  if (error) {
-    const cause = error.code.toLowerCase().replaceAll("_", " ");
-    throw new Error(`line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML (${cause})`);
+const schema = CORE_SCHEMA.withTags(mergeTag);
+
+function firstDocument(text: string): unknown {
+  try {
+    return loadAll(text, { schema }).find((document) => document !== null);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // The parser's own message quotes the text, and a clusterctl.yaml holds secrets.
+    throw new Error(`line ${(error.mark?.line ?? 0) + 1} is not valid YAML, or repeats a key`);
   }
-  const value: unknown = document?.toJS() ?? {};
+}
+
+/** The fields of the first YAML document in a text. */
+export function parseDocument(text: string): Record<string, unknown> {
+  const value = firstDocument(text) ?? {};
   if (!isRecord(value)) throw new Error("expected a YAML mapping");
   return value;
 }

@@ -45,7 +45,9 @@ const flag = (name: string, value: string | undefined) => (value === undefined ?
 function clusterctlWords(changes: readonly Change[], { core, model, flags }: CommandContext): string[] {
   const grouped = model === "groups";
   return [
-    ...["clusterctl", "upgrade", "apply"],
+    "clusterctl",
+    "upgrade",
+    "apply",
     ...flag("--kubeconfig", flags.kubeconfig),
     ...flag("--kubeconfig-context", flags.context),
     ...flag("--config", flags.config),
@@ -62,11 +64,14 @@ function clusterctlWords(changes: readonly Change[], { core, model, flags }: Com
 function kubectlWords({ provider, nextVersion }: Change, { flags }: CommandContext): string[] {
   const { type = "", providerName, metadata } = provider;
   return [
-    ...["kubectl", "patch", `${type.toLowerCase()}s.operator.cluster.x-k8s.io/${providerName}`],
+    "kubectl",
+    "patch",
+    `${type.toLowerCase()}s.operator.cluster.x-k8s.io/${providerName}`,
     ...flag("--kubeconfig", flags.kubeconfig),
     ...flag("--context", flags.context),
-    ...["--namespace", metadata.namespace, "--type", "merge"],
-    ...["--patch", JSON.stringify({ spec: { version: nextVersion } })],
+    ...flag("--namespace", metadata.namespace),
+    ...flag("--type", "merge"),
+    ...flag("--patch", JSON.stringify({ spec: { version: nextVersion } })),
   ];
 }
 

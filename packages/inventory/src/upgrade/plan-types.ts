@@ -22,6 +22,8 @@ export interface UpgradeTarget {
 export interface PlanItem {
   readonly instanceName: string;
   readonly version: string;
+  /** That of the installed version. `undefined` if its releases could not be read, and so it was not planned. */
+  readonly contract: string | undefined;
   /** Where the whole plan takes it. `undefined` if it stays. */
   readonly nextVersion: string | undefined;
   /** The versions that it must stop at on the way. */

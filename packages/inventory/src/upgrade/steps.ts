@@ -31,7 +31,8 @@ interface Route {
 
 function routeOf({ provider, target }: Draft["moves"][number], { survey, rules }: Planning): Route {
   const { version = "" } = provider;
-  const item = { instanceName: instanceName(provider), version, nextVersion: target?.tag, via: [] };
+  const contract = survey.find(provider)?.contract;
+  const item = { instanceName: instanceName(provider), version, contract, nextVersion: target?.tag, via: [] };
   const direct = { provider, item };
   if (!target) return direct;
   const move = { provider: item.instanceName, version, nextVersion: target.tag };
