@@ -238,3 +238,23 @@ export const RoleBinding = defineResource({
   schema: typed<Wire<models.V1RoleBinding>>(),
 });
 export type RoleBinding = ObjectOf<typeof RoleBinding>;
+
+export const DeviceClass = defineResource({
+  apiVersion: "resource.k8s.io/v1",
+  kind: "DeviceClass",
+  plural: "deviceclasses",
+  scope: "Cluster",
+  hasStatus: false,
+  schema: typed<Wire<models.V1DeviceClass>>(),
+});
+export type DeviceClass = ObjectOf<typeof DeviceClass>;
+
+export const ResourceSlice = defineResource({
+  apiVersion: "resource.k8s.io/v1",
+  kind: "ResourceSlice",
+  plural: "resourceslices",
+  scope: "Cluster",
+  hasStatus: false,
+  schema: typed<Wire<models.V1ResourceSlice>>(),
+});
+export type ResourceSlice = ObjectOf<typeof ResourceSlice>;

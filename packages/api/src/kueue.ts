@@ -1,33 +1,49 @@
-import { conditions } from "./common-shapes.ts";
+import { conditions, quantities } from "./common-shapes.ts";
+import { v1beta1, v1beta2 } from "./kueue/versions.ts";
 import { defineResource, firstServed, type ObjectOf } from "./resource.ts";
 import { integer, list, map, object, schemaOf, string } from "./shape.ts";
 
-const v1beta2 = "kueue.x-k8s.io/v1beta2";
-const v1beta1 = "kueue.x-k8s.io/v1beta1";
+export * from "./kueue/multikueue.ts";
+export * from "./kueue/queues.ts";
 
-const workload = {
-  kind: "Workload",
-  plural: "workloads",
-  scope: "Namespaced",
+const containers = list(object({ name: string, resources: object({ requests: quantities }) }));
+const podSpec = object({ runtimeClassName: string, containers, initContainers: containers });
+const workloadSpec = {
+  queueName: string,
+  podSets: list(object({ name: string, count: integer, template: object({ spec: podSpec }) })),
+};
+const workloadStatus = object({
+  admission: object({ clusterQueue: string }),
+  admissionChecks: list(
+    object({ name: string, state: string, message: string, lastTransitionTime: string }, "name"),
+  ),
+  conditions,
+});
+const workload = { kind: "Workload", plural: "workloads", scope: "Namespaced" } as const;
+
+export const WorkloadV1beta2 = defineResource({
+  ...workload,
+  apiVersion: v1beta2,
   schema: schemaOf(
     object({
       spec: object({
-        queueName: string,
-        podSets: list(object({ name: string, count: integer, template: object({}) })),
+        ...workloadSpec,
+        priorityClassRef: object({ group: string, kind: string, name: string }),
       }),
-      status: object({
-        admission: object({ clusterQueue: string }),
-        admissionChecks: list(
-          object({ name: string, state: string, message: string, lastTransitionTime: string }, "name"),
-        ),
-        conditions,
-      }),
+      status: workloadStatus,
     }),
   ),
-} as const;
-
-export const WorkloadV1beta2 = defineResource({ ...workload, apiVersion: v1beta2 });
-export const WorkloadV1beta1 = defineResource({ ...workload, apiVersion: v1beta1 });
+});
+export const WorkloadV1beta1 = defineResource({
+  ...workload,
+  apiVersion: v1beta1,
+  schema: schemaOf(
+    object({
+      spec: object({ ...workloadSpec, priorityClassName: string, priorityClassSource: string }),
+      status: workloadStatus,
+    }),
+  ),
+});
 export const Workload = firstServed([WorkloadV1beta2, WorkloadV1beta1]);
 export type Workload = ObjectOf<typeof Workload>;
 
