@@ -1,40 +1,71 @@
 import { defineResource, keyOf, type KubeObject, typed } from "@kubeloom/api";
-import { createStore, type Index, type ProviderIDOptions } from "@kubeloom/indexers";
-import { defineMachinePoolIndexes } from "@kubeloom/indexers/cluster-api";
-import { defineNodeIndexes } from "@kubeloom/indexers/core";
-import {
-  admissionCheckIndexes,
-  byCheckParameters,
-  provisioningRequestIndexes,
-  workloadIndexes,
-} from "@kubeloom/indexers/kueue";
-import { asSet, skipped, type Suite } from "../suite.ts";
+import { createStore, type Index, type Indexes, type ProviderIDOptions } from "@kubeloom/indexers";
+import * as capi from "@kubeloom/indexers/cluster-api";
+import * as core from "@kubeloom/indexers/core";
+import * as kueue from "@kubeloom/indexers/kueue";
+import { asSet, type Suite } from "../suite.ts";
+
+interface Params extends ProviderIDOptions {
+  readonly controllerName?: string;
+  readonly apiGroup?: string;
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly namespace?: string;
+}
 
 interface Input {
   readonly index: string;
-  readonly params?: ProviderIDOptions & { readonly controllerName?: string };
+  readonly params?: Params;
 }
 
-function indexFor({ index, params = {} }: Input): Index<KubeObject> | undefined {
-  const { controllerName } = params;
-  const sets: Record<string, Record<string, Index<never>>> = {
-    MachinePool: defineMachinePoolIndexes(params),
-    Node: defineNodeIndexes(params),
-    ProvisioningRequest: provisioningRequestIndexes,
-    Workload: workloadIndexes,
-    AdmissionCheck: controllerName
-      ? {
-          "spec.provisioningRequestConfig": byCheckParameters({
-            controllerName,
-            apiGroup: "kueue.x-k8s.io",
-            kind: "ProvisioningRequestConfig",
-          }),
-        }
-      : admissionCheckIndexes,
+function admissionCheckIndexes({
+  controllerName,
+  apiGroup = "kueue.x-k8s.io",
+  kind,
+}: Params): Indexes<never> {
+  if (!controllerName) return kueue.admissionCheckIndexes;
+  const by = (usual: string) => kueue.byCheckParameters({ controllerName, apiGroup, kind: kind ?? usual });
+  return {
+    ...kueue.admissionCheckIndexes,
+    "spec.provisioningRequestConfig": by("ProvisioningRequestConfig"),
+    "spec.multiKueueConfig": by("MultiKueueConfig"),
+  };
+}
+
+function indexFor({ index, params = {} }: Input): Index<KubeObject> {
+  const { apiVersion, kind: ownerKind } = params;
+  const sets: Record<string, Indexes<never>> = {
+    AdmissionCheck: admissionCheckIndexes(params),
+    Cluster: capi.clusterIndexes,
+    ClusterQueue: kueue.clusterQueueIndexes,
+    DeviceClass: kueue.deviceClassIndexes,
+    Event: core.eventIndexes,
+    ExtensionConfig: capi.extensionConfigIndexes,
+    Job: { ...core.jobIndexes, ...kueue.kueueJobIndexes },
+    LimitRange: kueue.limitRangeIndexes,
+    LocalQueue: kueue.localQueueIndexes,
+    Machine: capi.defineMachineIndexes(params),
+    MachinePool: capi.defineMachinePoolIndexes(params),
+    MultiKueueCluster: kueue.defineMultiKueueClusterIndexes(params),
+    MultiKueueConfig: kueue.multiKueueConfigIndexes,
+    Node: core.defineNodeIndexes(params),
+    Pod: { ...core.podIndexes, ...kueue.kueuePodIndexes },
+    ProvisioningRequest: kueue.provisioningRequestIndexes,
+    ReplicaSet: core.replicaSetIndexes,
+    ResourceFlavor: kueue.resourceFlavorIndexes,
+    ResourceSlice: kueue.resourceSliceIndexes,
+    Workload: {
+      ...kueue.workloadIndexes,
+      ...(apiVersion && ownerKind && kueue.defineWorkloadOwnerIndexes({ apiVersion, kind: ownerKind })),
+    },
   };
   const [kind = "", name = ""] = index.split(" ");
+  const found = new Map<string, Index<never>>(
+    Object.entries({ ...core.namespaceIndexes, ...sets[kind] }),
+  ).get(name);
+  if (!found) throw new Error(`unknown index ${index}`);
   // The cases also hand an index objects of other kinds, which its type forbids.
-  return sets[kind]?.[name] as Index<KubeObject> | undefined;
+  return found as Index<KubeObject>;
 }
 
 const AnyKind = defineResource({
@@ -48,7 +79,6 @@ const AnyKind = defineResource({
 export const suite: Suite = {
   extract(input: Input & { object: KubeObject }, expected: { values: string[] }) {
     const index = indexFor(input);
-    if (!index) return skipped;
     const values = [index(input.object)].flat().filter((value) => value !== undefined);
     return { values: asSet(new Set(values), expected.values) };
   },
@@ -57,7 +87,6 @@ export const suite: Suite = {
     expected: { keys: string[] },
   ) {
     const index = indexFor(input);
-    if (!index) return skipped;
     const store = createStore<KubeObject, "index">(AnyKind, { indexes: { index } });
     for (const object of input.objects) store.set(object);
     const found = store.by("index", input.value, { namespace: input.namespace });

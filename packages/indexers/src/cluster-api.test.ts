@@ -1,6 +1,13 @@
-import { MachinePool } from "@kubeloom/api/cluster-api";
+import { Machine, MachinePool } from "@kubeloom/api/cluster-api";
 import { expect, test } from "vitest";
-import { defineMachinePoolIndexes, machinePoolForNode, machinePoolIndexes } from "./cluster-api.ts";
+import {
+  clusterIndexes,
+  defineMachinePoolIndexes,
+  machineForNode,
+  machineIndexes,
+  machinePoolForNode,
+  machinePoolIndexes,
+} from "./cluster-api.ts";
 import { createStore, parseProviderID } from "./index.ts";
 
 const cluster = "cluster.x-k8s.io/cluster-name";
@@ -47,4 +54,31 @@ test("normalising applies to stored and looked-up ids alike", () => {
 test("a provider id is split at its first colon and last slash", () => {
   expect(parseProviderID("gce://project/zone/vm")).toEqual({ cloudProvider: "gce", id: "vm" });
   expect(() => parseProviderID("gce://vm/")).toThrow(/must have the form/);
+});
+
+test("a node leads to its Machine, or to all that could be", () => {
+  const store = createStore(Machine, { indexes: machineIndexes });
+  for (const name of ["east", "west"]) {
+    const fields = { spec: { providerID: `x://${name}` }, status: { nodeRef: { name: "worker" } } };
+    store.set({
+      apiVersion: Machine.apiVersion,
+      kind: "Machine",
+      metadata: { namespace: "a", name },
+      ...fields,
+    });
+  }
+  const match = (providerID) => machineForNode(store, { metadata: { name: "worker" }, spec: { providerID } });
+  expect(match("x://west").object.metadata.name).toBe("west");
+  expect(match(undefined).candidates).toHaveLength(2);
+});
+
+test.for([
+  ["v1beta2", { classRef: { name: "c" } }, "own/c"],
+  ["v1beta1", { class: "c", classNamespace: "other" }, "other/c"],
+  ["v1beta2", undefined, undefined],
+])("the class of a %s Cluster with the topology %j", ([version, topology, key]) => {
+  const type = { apiVersion: `cluster.x-k8s.io/${version}`, kind: "Cluster" };
+  expect(
+    clusterIndexes["spec.topology.classRef"]({ ...type, metadata: { namespace: "own" }, spec: { topology } }),
+  ).toBe(key);
 });

@@ -1,60 +1,56 @@
-import { labelValue } from "@kubeloom/api";
-import { MachinePool } from "@kubeloom/api/cluster-api";
-import type { Node } from "@kubeloom/api/core";
-import { defineIndex } from "./index-function.ts";
+import { Cluster, ExtensionConfig, Machine, MachinePool } from "@kubeloom/api/cluster-api";
+import { byField } from "./builders/fields.ts";
+import { byAnnotation } from "./builders/metadata.ts";
+import { defineIndex, type Indexes } from "./index-function.ts";
+import type { MachineIndexName, MachinePoolIndexName } from "./node-lookup.ts";
 import { providerIDIndex, type ProviderIDOptions } from "./provider-id.ts";
-import type { StoreReader } from "./store-types.ts";
 
-const clusterNameKey = "cluster.x-k8s.io/cluster-name";
-const clusterNamespaceKey = "cluster.x-k8s.io/cluster-namespace";
+export { machineForNode, machinePoolForNode, type NodeLookupOptions } from "./node-lookup.ts";
 
-const byNodeRef = defineIndex(MachinePool, (pool) => pool.status?.nodeRefs?.map((ref) => ref.name ?? ""));
+const byNodeRefs = defineIndex(MachinePool, (pool) => pool.status?.nodeRefs?.map((ref) => ref.name ?? ""));
 
 /** {@link machinePoolIndexes}, with another reading of provider ids. */
-export function defineMachinePoolIndexes(options: ProviderIDOptions = {}) {
+export function defineMachinePoolIndexes(
+  options: ProviderIDOptions = {},
+): Indexes<MachinePool, MachinePoolIndexName> {
   return {
-    "status.nodeRefs.name": byNodeRef,
+    "status.nodeRefs.name": byNodeRefs,
     "spec.providerIDList": providerIDIndex(MachinePool, (pool) => pool.spec?.providerIDList, options),
   };
 }
 
-/** Cluster API's MachinePool indexes, under its names. */
-export const machinePoolIndexes = defineMachinePoolIndexes();
+export const machinePoolIndexes: Indexes<MachinePool, MachinePoolIndexName> = defineMachinePoolIndexes();
 
-/** The answer to a question that should have one. Several matches are never resolved to the first. */
-export type Match<T> =
-  | { readonly outcome: "found"; readonly object: T }
-  | { readonly outcome: "ambiguous"; readonly candidates: readonly T[] }
-  | { readonly outcome: "none" };
-
-export interface NodeLookupOptions {
-  /** Skip the lookup by name. Use this when the node may be of another cluster, where names repeat. */
-  readonly providerIDOnly?: boolean;
+/** {@link machineIndexes}, with another reading of provider ids. */
+export function defineMachineIndexes(options: ProviderIDOptions = {}): Indexes<Machine, MachineIndexName> {
+  return {
+    "status.nodeRef.name": byField(Machine, "status.nodeRef.name"),
+    "spec.providerID": providerIDIndex(Machine, (machine) => [machine.spec?.providerID], options),
+  };
 }
 
-/**
- * The MachinePool of a node, found as Cluster API does: by the node's name, then by its provider id,
- * among the pools of the cluster that the node's annotations name.
- */
-export function machinePoolForNode(
-  pools: StoreReader<MachinePool, keyof typeof machinePoolIndexes>,
-  node: Node,
-  { providerIDOnly = false }: NodeLookupOptions = {},
-): Match<MachinePool> {
-  const { name, annotations } = node.metadata;
-  const cluster = labelValue(annotations, clusterNameKey);
-  const namespace = labelValue(annotations, clusterNamespaceKey) || undefined;
-  const lookUp = (index: keyof typeof machinePoolIndexes, key: string | undefined) =>
-    pools
-      .by(index, key, { namespace })
-      .filter(
-        (pool) => cluster === undefined || labelValue(pool.metadata.labels, clusterNameKey) === cluster,
-      );
+export const machineIndexes: Indexes<Machine, MachineIndexName> = defineMachineIndexes();
 
-  const byName = providerIDOnly ? [] : lookUp("status.nodeRefs.name", name);
-  const byID = byName.length === 1 ? [] : lookUp("spec.providerIDList", node.spec?.providerID);
-  const candidates = byID.length > 0 ? byID : byName;
-  const [object] = candidates;
-  if (!object) return { outcome: "none" };
-  return candidates.length === 1 ? { outcome: "found", object } : { outcome: "ambiguous", candidates };
+function classOf(cluster: Cluster): { readonly namespace?: string; readonly name?: string } | undefined {
+  if (cluster.apiVersion !== "cluster.x-k8s.io/v1beta1") return cluster.spec?.topology?.classRef;
+  return { namespace: cluster.spec?.topology?.classNamespace, name: cluster.spec?.topology?.class };
 }
+
+/** By `namespace/name` of the ClusterClass. */
+export const clusterIndexes: Indexes<Cluster, "spec.topology.classRef"> = {
+  "spec.topology.classRef": defineIndex(Cluster, (cluster) => {
+    const { namespace, name } = classOf(cluster) ?? {};
+    return name ? `${namespace || cluster.metadata.namespace}/${name}` : undefined;
+  }),
+};
+
+/** By `namespace/name` of the Secret that holds the CA. */
+export const extensionConfigIndexes: Indexes<
+  ExtensionConfig,
+  "metadata.annotations[runtime.cluster.x-k8s.io/inject-ca-from-secret]"
+> = {
+  "metadata.annotations[runtime.cluster.x-k8s.io/inject-ca-from-secret]": defineIndex(
+    ExtensionConfig,
+    byAnnotation("runtime.cluster.x-k8s.io/inject-ca-from-secret"),
+  ),
+};

@@ -17,17 +17,10 @@ export interface Index<T> {
 export type Indexes<T, Name extends string = string> = Readonly<Record<Name, Index<T>>>;
 
 /** An index tied to a kind: it does not compile for another one, and gives no keys if it meets one. */
-export function defineIndex<T extends KubeObject>(
-  resource: Resource<T>,
-  keys: Index<NoInfer<T>>,
-  { toKey = keys.toKey }: Pick<Index<T>, "toKey"> = {},
-): Index<T> {
-  const definition =
-    keys.definition && toKey === keys.toKey
-      ? `${resource.kind}.${resource.group} ${keys.definition}`
-      : undefined;
+export function defineIndex<T extends KubeObject>(resource: Resource<T>, keys: Index<NoInfer<T>>): Index<T> {
+  const definition = keys.definition && `${resource.kind}.${resource.group} ${keys.definition}`;
   return Object.assign((object: T) => (isKind(resource, object) ? keys(object) : undefined), {
-    toKey,
+    toKey: keys.toKey,
     definition,
   });
 }

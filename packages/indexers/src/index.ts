@@ -1,5 +1,11 @@
+export { byCondition, byField, byReference, type MissingOptions, type Target } from "./builders/fields.ts";
+export { byAnnotation, byLabel, byOwner, byOwnerUid, type OwnerOptions } from "./builders/metadata.ts";
 export { type IndexError, isIndexError } from "./errors.ts";
 export { defineIndex, type Index, type Indexes, type IndexKeys } from "./index-function.ts";
+export { indexInformer, type IndexInformerOptions } from "./informer/index-informer.ts";
+export type { Informer } from "./informer/informer.ts";
+export { type RunningInformer, startInformer, type StartInformerOptions } from "./informer/start-informer.ts";
+export { type Match, matchOf } from "./match.ts";
 export { parseProviderID, type ProviderID, providerIDKey, type ProviderIDOptions } from "./provider-id.ts";
 export { createStore } from "./store.ts";
 export type { LookupOptions, Query, Store, StoreOptions, StoreReader } from "./store-types.ts";

@@ -48,5 +48,10 @@ export function providerIDIndex<T extends KubeObject>(
   options: ProviderIDOptions,
 ): Index<T> {
   const toKey = (id: string | undefined) => providerIDKey(id, options);
-  return defineIndex(resource, (object) => idsOf(object)?.map(toKey), { toKey });
+  // A normalising function cannot be compared, so an index that has one is the same only as itself.
+  const definition = options.normalize ? undefined : `providerID ${options.mode ?? "exact"}`;
+  return defineIndex(
+    resource,
+    Object.assign((object: T) => idsOf(object)?.map(toKey), { toKey, definition }),
+  );
 }

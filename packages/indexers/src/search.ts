@@ -44,40 +44,55 @@ function testOf({ column, keys }: Term): (slot: Slot) => boolean {
   return (slot) => column.hasAny(slot, wanted);
 }
 
-/** The slots of the matching objects. It walks the smallest term's buckets and tests the other terms. */
-export function matchingSlots(table: Table<KubeObject>, { namespace, terms, rest }: Search): Slot[] {
+/** Shared by all searches, none of which can begin inside another. Growing a new list each time cost the most. */
+let slots = new Int32Array(1024);
+
+/** Puts the matching slots at the start of `slots`, and counts them. It walks the smallest term and tests the rest. */
+function findSlots(table: Table<KubeObject>, { namespace, terms, rest }: Search): number {
   let smallest: Term | undefined;
-  let fewest = Infinity;
+  let fewest = terms.length > 0 ? Infinity : table.sizeOf(namespace);
   for (const term of terms) {
     const size = sizeOf(term, namespace);
     if (size < fewest) [smallest, fewest] = [term, size];
   }
+  if (slots.length < fewest) slots = new Int32Array(2 * fewest);
 
-  const slots: Slot[] = [];
-  if (smallest) {
-    for (const bucket of bucketsOf(smallest, namespace)) {
-      if (typeof bucket === "number") slots.push(bucket);
-      else if (bucket) for (const slot of bucket) slots.push(slot);
-    }
-  } else if (namespace) table.namespaces.get(namespace)?.forEach((slot) => slots.push(slot));
-  else table.forEach((slot) => slots.push(slot));
+  let count = 0;
+  if (smallest) for (const bucket of bucketsOf(smallest, namespace)) count = append(count, bucket);
+  else if (namespace) table.namespaces.get(namespace)?.forEach((slot) => (slots[count++] = slot));
+  else table.forEach((slot) => (slots[count++] = slot));
 
-  for (const term of terms) if (term !== smallest) retain(slots, testOf(term));
-  if (rest) retain(slots, (slot) => rest(table.at(slot).metadata.labels));
-  return slots;
+  for (const term of terms) if (term !== smallest) count = retain(count, testOf(term));
+  return rest ? retain(count, (slot) => rest(table.at(slot).metadata.labels)) : count;
 }
 
-function retain(slots: Slot[], passes: (slot: Slot) => boolean): void {
+function append(count: number, bucket: Bucket | undefined): number {
+  if (typeof bucket === "number") slots[count++] = bucket;
+  else if (bucket) for (const slot of bucket) slots[count++] = slot;
+  return count;
+}
+
+function retain(count: number, passes: (slot: Slot) => boolean): number {
   let kept = 0;
-  for (const slot of slots) if (passes(slot)) slots[kept++] = slot;
-  if (kept < slots.length) slots.length = kept;
+  for (let i = 0; i < count; i++) {
+    const slot = slots[i] ?? 0;
+    if (passes(slot)) slots[kept++] = slot;
+  }
+  return kept;
+}
+
+export function matchingObjects<T extends KubeObject>(table: Table<T>, search: Search): T[] {
+  const count = findSlots(table, search);
+  // oxlint-disable-next-line unicorn/no-new-array -- several times faster than growing it, or than Array.from
+  const objects = new Array<T>(count);
+  for (let i = 0; i < count; i++) objects[i] = table.at(slots[i] ?? 0);
+  return objects;
 }
 
 /** How many objects match. With at most one term, that is known without visiting them. */
 export function matchCount(table: Table<KubeObject>, search: Search): number {
   const { namespace, terms, rest } = search;
   const [term] = terms;
-  if (rest || terms.length > 1 || term?.overlaps) return matchingSlots(table, search).length;
-  if (term) return sizeOf(term, namespace);
-  return namespace ? (table.namespaces.get(namespace)?.size ?? 0) : table.size;
+  if (rest || terms.length > 1 || term?.overlaps) return findSlots(table, search);
+  return term ? sizeOf(term, namespace) : table.sizeOf(namespace);
 }

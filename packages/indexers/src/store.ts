@@ -5,7 +5,7 @@ import { type Index, type Indexes, isSameIndex, toKeys } from "./index-function.
 import { LabelIndex } from "./label-index.ts";
 import { labelPlan } from "./label-plan.ts";
 import { bucketSize, type Keys, type Slot } from "./postings.ts";
-import { matchCount, matchingSlots, type Search, type Term } from "./search.ts";
+import { matchCount, matchingObjects, type Search, type Term } from "./search.ts";
 import type { LookupOptions, Query, Store, StoreOptions } from "./store-types.ts";
 import { Table } from "./table.ts";
 
@@ -96,7 +96,7 @@ class IndexedStore<T extends KubeObject> implements Store<T, string> {
 
   readonly list = (query: Query<string> = {}): T[] => {
     const search = this.#searchFor(query);
-    return search ? matchingSlots(this.#table, search).map((slot) => this.#table.at(slot)) : [];
+    return search ? matchingObjects(this.#table, search) : [];
   };
 
   readonly count = (query: Query<string> = {}): number => {
@@ -157,6 +157,6 @@ class IndexedStore<T extends KubeObject> implements Store<T, string> {
 export function createStore<T extends KubeObject, Name extends string = never>(
   resource: Resource<T>,
   { indexes, onError = warn }: StoreOptions<NoInfer<T>, Name> = {},
-): Store<T, Name> {
+): Store<T, NoInfer<Name>> {
   return new IndexedStore<T>(resource.kind, onError).addIndexes(indexes ?? {});
 }

@@ -16,6 +16,11 @@ export class Table<T extends KubeObject> {
     return this.#namespaces;
   }
 
+  /** How many objects are in one namespace, or in all. */
+  sizeOf(namespace: string | undefined): number {
+    return namespace ? (this.#namespaces.get(namespace)?.size ?? 0) : this.size;
+  }
+
   /** The object in a slot that is in use. */
   at(slot: Slot): T {
     // Only vacant slots hold undefined, and nothing refers to those.
@@ -49,6 +54,9 @@ export class Table<T extends KubeObject> {
   }
 
   forEach(visit: (slot: Slot, object: T) => void): void {
-    this.#objects.forEach((object, slot) => object && visit(slot, object));
+    for (let slot = 0; slot < this.#objects.length; slot++) {
+      const object = this.#objects[slot];
+      if (object) visit(slot, object);
+    }
   }
 }

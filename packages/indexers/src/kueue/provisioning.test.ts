@@ -4,8 +4,8 @@ import { connect } from "@kubeloom/client";
 import { eventually, installCrds, startControlPlane } from "@kubeloom/testing";
 import { readFile, writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { createStore } from "./index.ts";
-import { indexProvisioning, supportsProvisioningRequest } from "./kueue.ts";
+import { createStore } from "../index.ts";
+import { indexProvisioning, supportsProvisioningRequest } from "../kueue.ts";
 
 test("one call leads from a config to its checks, Workloads and requests", () => {
   const { checks, workloads, requests } = indexProvisioning(createStore);
