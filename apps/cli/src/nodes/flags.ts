@@ -49,14 +49,20 @@ export function duration(text: string): number {
   );
 }
 
+const dryRunModes = ["none", "client", "server"];
+
 /** Turns the spellings that kubectl takes, and commander does not, into those that it does. */
-function respell(word: string, command: Command): string[] {
-  if (word === "--dry-run") return ["--dry-run=client"];
-  const [, flag, value = ""] = /^(-[\w-]+)=(.*)$/s.exec(word) ?? [];
-  const option = command.options.find(({ short, long }) => flag && (flag === short || flag === long));
-  if (!flag || !option) return [word];
-  if (!option.isBoolean()) return [flag, value];
-  return value === "true" ? [flag] : value === "false" ? [] : [word];
+function respell(words: readonly string[], command: Command): string[] {
+  let result: string[] = [];
+  for (const [i, word] of words.entries()) {
+    const [, flag = "", value = ""] = /^(-[\w-]+)=(.*)$/s.exec(word) ?? [];
+    const option = command.options.find(({ short, long }) => flag === short || flag === long);
+    if (word === "--dry-run" && !dryRunModes.includes(words[i + 1] ?? "")) result.push(word, "client");
+    else if (option && !option.isBoolean()) result.push(flag, value);
+    else if (option && value === "false") result = result.filter((earlier) => earlier !== flag);
+    else result.push(option && value === "true" ? flag : word);
+  }
+  return result;
 }
 
 /** A subcommand with the flags that select nodes. */
@@ -70,7 +76,7 @@ export function selectingCommand(name: string, example: string): Command {
     .addOption(new Option("-o, --output <format>", "print for a program to read").choices(["json", "name"]))
     .addHelpText("after", `\nExample:\n  kubeloom nodes ${name} ${example}`);
   const parseOptions = command.parseOptions.bind(command);
-  command.parseOptions = (words) => parseOptions(words.flatMap((word) => respell(word, command)));
+  command.parseOptions = (words) => parseOptions(respell(words, command));
   return command;
 }
 
@@ -82,7 +88,7 @@ export function changingCommand(name: string, example: string): Command {
         "--dry-run <mode>",
         "client: send no change; server: have the server check it, but store none",
       )
-        .choices(["none", "client", "server"])
+        .choices(dryRunModes)
         .default("none"),
     )
     .option("--concurrency <count>", `nodes at once (default: ${name === "drain" ? 1 : 32})`, integerFrom(1));

@@ -6,7 +6,7 @@ import { connect } from "@kubeloom/client";
 import { createUser, findBinaries, startControlPlane, startKubelet } from "@kubeloom/testing";
 import { beforeAll, expect, test } from "vitest";
 import { startCli } from "../testing.ts";
-import { duration } from "./flags.ts";
+import { changingCommand, duration } from "./flags.ts";
 
 const { kubectl } = await findBinaries();
 let plane, client;
@@ -184,4 +184,14 @@ test.for([
 test("durations are read as kubectl reads them", () => {
   expect(["0", "0s", "250ms", "1.5s", "1h30m"].map(duration)).toEqual([0, 0, 250, 1500, 5_400_000]);
   for (const text of ["", "5", "-1s", "5 m", "1d"]) expect(() => duration(text)).toThrow("unit");
+});
+
+test.for([
+  ["n --dry-run --overwrite=true", { dryRun: "client", overwrite: true }],
+  ["--dry-run n --overwrite --overwrite=false", { dryRun: "client" }],
+  ["--dry-run server n -l=a=b", { dryRun: "server", selector: "a=b" }],
+])("the flags of %s are read as meant", ([line, flags]) => {
+  const command = changingCommand("label", "").option("--overwrite");
+  expect(command.parseOptions(line.split(" ")).operands).toEqual(["n"]);
+  expect(command.opts()).toEqual(flags);
 });
