@@ -1,9 +1,18 @@
-import { randomUUID } from "node:crypto";
+import { inspect } from "node:util";
 import { defineResource, firstServed, metadataOnly, typed } from "@kubeloom/api";
-import { ConfigMap, Namespace, NetworkPolicy } from "@kubeloom/api/core";
+import {
+  ConfigMap,
+  CustomResourceDefinition,
+  Event,
+  Lease,
+  LimitRange,
+  NetworkPolicy,
+  Secret,
+} from "@kubeloom/api/core";
 import { installCrds } from "@kubeloom/testing";
 import { expect, inject, test } from "vitest";
 import { connect } from "./index.ts";
+import { newNamespace, openWatch, recordingLogger } from "./testing.ts";
 
 const widget = (version) =>
   defineResource({
@@ -17,12 +26,8 @@ const Widget = widget("v1");
 await installCrds(inject("plane"), { resources: [Widget] });
 const client = await connect(inject("plane"));
 
-async function newNamespace() {
-  return (await client.create(Namespace, { metadata: { name: randomUUID() } })).metadata.name;
-}
-
 test("get, list and watch give one shape", async () => {
-  const namespace = await newNamespace();
+  const namespace = await newNamespace(client);
   const { value: empty } = await client.pages(ConfigMap, { namespace })[Symbol.asyncIterator]().next();
   const created = await client.create(ConfigMap, {
     metadata: { namespace, name: "a" },
@@ -45,7 +50,7 @@ test("get, list and watch give one shape", async () => {
 });
 
 test("lists are paged and selected", async () => {
-  const namespace = await newNamespace();
+  const namespace = await newNamespace(client);
   for (const name of "abcde")
     await client.create(Widget, { metadata: { namespace, name, labels: { name } } });
   const sizes = [];
@@ -58,7 +63,7 @@ test("lists are paged and selected", async () => {
 });
 
 test("each kind of write does what it says", async () => {
-  const metadata = { namespace: await newNamespace(), name: "a" };
+  const metadata = { namespace: await newNamespace(client), name: "a" };
   const created = await client.create(Widget, { metadata, spec: { a: 1, b: 2 } });
   await client.patch(Widget, metadata, { type: "merge", body: { spec: { a: null } } });
   await client.patch(Widget, metadata, { type: "json", body: [{ op: "add", path: "/spec/c", value: 3 }] });
@@ -87,10 +92,33 @@ test("each kind of write does what it says", async () => {
 test("fields that client-node's models rename reach the server", async () => {
   const ingress = [{ from: [{ podSelector: { matchLabels: { a: "b" } } }] }];
   const policy = {
-    metadata: { namespace: await newNamespace(), name: "a" },
+    metadata: { namespace: await newNamespace(client), name: "a" },
     spec: { podSelector: {}, ingress },
   };
   expect((await client.create(NetworkPolicy, policy)).spec.ingress).toEqual(ingress);
+
+  const limits = [{ type: "Container", default: { cpu: "1" } }];
+  expect(
+    (await client.create(LimitRange, { metadata: policy.metadata, spec: { limits } })).spec.limits,
+  ).toMatchObject(limits);
+
+  const openAPIV3Schema = {
+    type: "object",
+    "x-kubernetes-preserve-unknown-fields": true,
+    properties: { size: { type: "string", enum: ["s", "m"], default: "s" } },
+  };
+  const spec = {
+    group: "client.example.com",
+    scope: "Cluster",
+    names: { kind: "Shirt", plural: "shirts" },
+    versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }],
+  };
+  const crd = await client.create(
+    CustomResourceDefinition,
+    { metadata: { name: "shirts.client.example.com" }, spec },
+    { dryRun: true },
+  );
+  expect(crd.spec.versions).toEqual(spec.versions);
 });
 
 test("a kind that is not served is told apart from a missing object", async () => {
@@ -121,9 +149,170 @@ test("an abort ends a watch with the signal's reason", async () => {
   const abort = new AbortController();
   const reason = new Error("enough");
   const watch = client.watch(ConfigMap, {
-    namespace: await newNamespace(),
+    namespace: await newNamespace(client),
     signal: abort.signal,
     onOpen: () => abort.abort(reason),
   });
   await expect(watch[Symbol.asyncIterator]().next()).rejects.toBe(reason);
 });
+
+test("a strategic patch on a custom resource says what to use instead", async () => {
+  const { metadata } = await client.create(Widget, {
+    metadata: { namespace: await newNamespace(client), name: "a" },
+  });
+  await expect(client.status.patch(Widget, metadata, { type: "strategic", body: {} })).rejects.toMatchObject({
+    reason: "UnsupportedMediaType",
+    message: expect.stringContaining('custom resources do not take strategic patches: use a "merge"'),
+  });
+  await expect(client.patch(Widget, metadata, { spec: {} })).rejects.toThrow('type: must be "merge"');
+});
+
+test("JavaScript's times are good enough for Leases and Events", async () => {
+  const metadata = { namespace: await newNamespace(client), name: "a" };
+  const [time, stored] = ["2030-01-02T03:04:05.678Z", "2030-01-02T03:04:05.678000Z"];
+  const { spec } = await client.create(Lease, {
+    metadata,
+    spec: { acquireTime: "2030-01-02T03:04:05Z", renewTime: new Date(time) },
+  });
+  expect(spec).toEqual({ acquireTime: "2030-01-02T03:04:05.000000Z", renewTime: stored });
+  const event = {
+    metadata,
+    involvedObject: metadata,
+    eventTime: time,
+    reportingComponent: "a",
+    reportingInstance: "a",
+    action: "A",
+    reason: "A",
+  };
+  expect((await client.create(Event, event)).eventTime).toBe(stored);
+});
+
+test("modify loses no change among competing writers, and logs conflicts quietly", async () => {
+  const logger = recordingLogger();
+  using writer = await connect({ ...inject("plane"), logger });
+  const { metadata } = await client.create(Widget, {
+    metadata: { namespace: await newNamespace(client), name: "a" },
+    spec: { n: 0 },
+  });
+  const increment = (widget) => ({
+    metadata: { namespace: metadata.namespace, name: "a" },
+    spec: { n: widget.spec.n + 1 },
+  });
+  let conflicts = 0;
+  await Promise.all(
+    Array.from({ length: 6 }, () =>
+      writer.modify(Widget, metadata, increment, { onConflict: () => conflicts++ }),
+    ),
+  );
+  expect((await client.get(Widget, metadata)).spec.n).toBe(6);
+  expect(conflicts).toBeGreaterThan(0);
+  expect([writer.stats().conflicts, logger.lines.map((line) => line.slice(0, 5))]).toEqual([
+    conflicts,
+    Array(conflicts).fill("debug"),
+  ]);
+
+  const interfering = async (widget) => (
+    await client.modify(Widget, metadata, increment),
+    { ...widget, spec: {} }
+  );
+  await expect(writer.modify(Widget, metadata, interfering, { attempts: 2 })).rejects.toMatchObject({
+    reason: "Conflict",
+  });
+  expect((await client.get(Widget, metadata)).spec.n).toBe(8);
+});
+
+test("modify writes only a change, to the object or to its status", async () => {
+  using writer = await connect(inject("plane"));
+  const created = await client.create(Widget, {
+    metadata: { namespace: await newNamespace(client), name: "a" },
+  });
+  const { metadata } = created;
+  for (const change of [() => undefined, (same) => same])
+    expect(await writer.modify(Widget, metadata, change)).toEqual(created);
+  expect(writer.stats().requests).toBe(2);
+  const inPlace = (widget) => Object.assign(widget, { status: { ok: true } });
+  expect((await writer.status.modify(Widget, metadata, inPlace)).status).toEqual({ ok: true });
+  await expect(writer.modify(Widget, { ...metadata, name: "b" }, inPlace)).rejects.toMatchObject({
+    reason: "NotFound",
+  });
+  await expect(
+    writer.modify(metadataOnly(Widget), metadata, (partial) => ({ metadata: partial.metadata })),
+  ).rejects.toThrow("would erase");
+});
+
+test.for([ConfigMap, Widget, metadataOnly(Widget)])(
+  "managedFields can be left out of lists and watches of $kind",
+  async (resource) => {
+    const namespace = await newNamespace(client);
+    const { first } = await openWatch(client, resource, { namespace, managedFields: false });
+    const { metadata } = await client.create(
+      { ...resource, metadataOnly: undefined },
+      { metadata: { namespace, name: "a", labels: { a: "b" } } },
+    );
+    const { managedFields, ...rest } = metadata;
+    expect(managedFields).toHaveLength(1);
+    expect((await first).object.metadata).toEqual(rest);
+    const [listed] = await client.list(resource, { namespace, managedFields: false });
+    expect(listed.metadata).toEqual(rest);
+  },
+);
+
+test("a large reply comes in batches, and the size limit is for each object", async () => {
+  const namespace = await newNamespace(client);
+  const add = (name, size) =>
+    client.create(Widget, { metadata: { namespace, name }, spec: { text: "x".repeat(size) } });
+  for (const name of "abcdefgh") await add(name, 100_000);
+  using strict = await connect({ ...inject("plane"), maxObjectBytes: 150_000 });
+  const pages = [];
+  for await (const page of strict.pages(Widget, { namespace })) pages.push(page);
+  expect(pages.length).toBeGreaterThan(1);
+  expect(pages.flatMap(({ items }) => items.map(({ metadata }) => metadata.name)).join("")).toBe("abcdefgh");
+  await expect
+    .poll(() => strict.list(Widget, { namespace, resourceVersion: "0", pageSize: 1 }))
+    .toHaveLength(8);
+
+  const { first } = await openWatch(strict, Widget, {
+    namespace,
+    resourceVersion: pages.at(-1).resourceVersion,
+  });
+  const refusal = first.catch((error) => error);
+  const { metadata } = await add("large", 200_000);
+  const tooLarge = { reason: "ReplyTooLarge", message: expect.stringContaining("limit of 150000 bytes") };
+  expect(await refusal).toMatchObject(tooLarge);
+  await expect(strict.get(Widget, metadata)).rejects.toMatchObject(tooLarge);
+  await expect(strict.list(Widget, { namespace })).rejects.toMatchObject(tooLarge);
+  expect(strict.stats()).toMatchObject({ retries: 0, connections: 1 });
+});
+
+test("each warning is logged once", async () => {
+  const logger = recordingLogger();
+  using warned = await connect({ ...inject("plane"), logger });
+  const object = { metadata: { namespace: "default", name: "warned" }, "a, b": 1, größe: 2 };
+  for (let i = 0; i < 2; i++) await warned.create(ConfigMap, object, { dryRun: true });
+  expect(logger.lines).toEqual(['warn: unknown field "a, b"', 'warn: unknown field "größe"']);
+});
+
+test.for([
+  { type: "merge", body: { typo: 1 } },
+  { type: "merge", body: { data: { b: "new-password!" } } },
+  { type: "json", body: [{ op: "add", path: "/data/b", value: 987654321 }] },
+  { type: "strategic", body: { typo: 1, stringData: { b: "new-password!" } } },
+  { apply: { stringData: { b: 987654321 } } },
+])("a Secret's data stays out of the error for %j", async ({ apply, ...patch }) => {
+  const metadata = { namespace: await newNamespace(client), name: "a" };
+  await client.create(Secret, { metadata, stringData: { a: "old-password" } });
+  const write = apply
+    ? client.apply(Secret, { metadata, ...apply })
+    : client.patch(Secret, metadata, patch, { fieldValidation: "Strict" });
+  const error = await write.catch((thrown) => thrown);
+  expect(error.message).toMatch(/unknown field|illegal base64|cannot unmarshal|expected string/);
+  for (const data of [btoa("old-password"), "new-password", "987654321"])
+    expect(inspect(error, { depth: null })).not.toContain(data);
+});
+
+test.for([{ timeoutMs: 0 }, { silenceTimeoutMs: NaN }, { rateLimit: { perSecond: -1 } }])(
+  "connect refuses %o",
+  async (options) => {
+    await expect(connect({ ...inject("plane"), ...options })).rejects.toThrow("must be a number above 0");
+  },
+);

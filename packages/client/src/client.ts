@@ -3,46 +3,23 @@ import {
   type Client,
   isApiError,
   type KubeObject,
-  type Manifest,
-  type Patch,
   type Ref,
   type RequestOptions,
   type Resource,
-  ValidationError,
   type WriteOptions,
   type Writer,
 } from "@kubeloom/api";
-import { accept, Collections } from "./collections.ts";
+import { Collections } from "./collections.ts";
 import { Discovery } from "./discovery.ts";
 import { modify } from "./modify.ts";
-import { describeAction, objectTarget, type Query, resourcePath, type Target } from "./paths.ts";
+import { type ObjectCall, objectRequest } from "./object-request.ts";
+import { objectTarget, type Query } from "./paths.ts";
 import type { Requester } from "./requester.ts";
 
-interface Call {
-  readonly verb: keyof typeof methods;
-  readonly target: Target;
-  readonly query?: Query;
-  readonly contentType?: string;
-  /** Sent as it is. */
-  readonly body?: object;
-  /** Sent with `apiVersion` and `kind` filled in. */
-  readonly object?: Manifest;
-}
-
-const methods = { get: "GET", create: "POST", update: "PUT", patch: "PATCH", delete: "DELETE" };
-
-const patchTypes: Record<Patch["type"], string> = {
-  merge: "application/merge-patch+json",
-  json: "application/json-patch+json",
-  strategic: "application/strategic-merge-patch+json",
-};
-
-function withKind(object: Manifest, { apiVersion, kind }: Resource): object {
-  if ((object.kind ?? kind) === kind && (object.apiVersion ?? apiVersion) === apiVersion) {
-    return { ...object, apiVersion, kind };
-  }
-  const message = `must be ${apiVersion} ${kind}, not ${object.apiVersion} ${object.kind}`;
-  throw new ValidationError(`${kind} ${object.metadata.name}`, [{ field: "kind", message }]);
+interface Settings {
+  readonly fieldManager: string;
+  readonly maxObjectBytes: number;
+  readonly onConflict: (message: string) => void;
 }
 
 function unlessNotFound(error: unknown): undefined {
@@ -51,32 +28,21 @@ function unlessNotFound(error: unknown): undefined {
 }
 
 /** Implements `Client`. Replies are cast to the descriptor's type: the server has validated them. */
-export function createClient(requester: Requester, defaultFieldManager: string): Client {
+export function createClient(requester: Requester, settings: Settings): Client {
   const discovery = new Discovery(requester);
-  const collections = new Collections(requester, discovery);
+  const collections = new Collections(requester, discovery, settings.maxObjectBytes);
 
-  function call<T>(resource: Resource, spec: Call, { signal, timeoutMs }: RequestOptions): Promise<T> {
-    const { verb, target, query = {}, contentType = "application/json", object } = spec;
-    return discovery.withVersion(
-      resource,
-      { signal, timeoutMs, apiVersion: object?.apiVersion },
-      (version) => {
-        const body = object ? withKind(object, version) : spec.body;
-        const request = {
-          action: describeAction(verb, version, target),
-          method: methods[verb],
-          path: resourcePath(version, target, query),
-          headers: { accept: accept(resource), ...(body && { "content-type": contentType }) },
-          body: body && JSON.stringify(body),
-        };
-        return requester.json(request, { signal, timeoutMs }) as Promise<T>;
-      },
-    );
+  function call<T>(resource: Resource, spec: ObjectCall, options: RequestOptions): Promise<T> {
+    const send = (version: Resource) =>
+      requester.json(objectRequest(resource, version, spec), options) as Promise<T>;
+    // An object that names one of the versions is sent in that one.
+    const named = resource.versions?.find(({ apiVersion }) => apiVersion === spec.object?.apiVersion);
+    return named ? send(named) : discovery.withVersion(resource, options, send);
   }
 
   const writeQuery = ({
     dryRun,
-    fieldManager = defaultFieldManager,
+    fieldManager = settings.fieldManager,
     fieldValidation,
   }: WriteOptions): Query => ({
     fieldManager,
@@ -101,13 +67,13 @@ export function createClient(requester: Requester, defaultFieldManager: string):
             { verb: "update", target: targetOf(resource, ref), object, query: writeQuery(options) },
             options,
           );
-        return modify({ read, change, write }, options);
+        return modify({ read, change, write, report: settings.onConflict }, options);
       },
       async patch(resource, ref, { type, body }, options = {}) {
         const spec = {
           target: targetOf(resource, ref),
           query: writeQuery(options),
-          contentType: patchTypes[type],
+          patchType: type,
         };
         return call(resource, { verb: "patch", ...spec, body: body as object }, options);
       },
@@ -115,8 +81,7 @@ export function createClient(requester: Requester, defaultFieldManager: string):
         const object = applied as unknown as KubeObject;
         const target = targetOf(resource, object.metadata);
         const query = { ...writeQuery(options), force: options.force || undefined };
-        const contentType = "application/apply-patch+yaml";
-        return call(resource, { verb: "patch", target, object, query, contentType }, options);
+        return call(resource, { verb: "patch", target, object, query, patchType: "apply" }, options);
       },
     };
   }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import {
   formatFieldSelector,
   formatSelector,
@@ -11,30 +12,18 @@ import {
   type WatchOptions,
 } from "@kubeloom/api";
 import type { Discovery } from "./discovery.ts";
+import { headersFor } from "./headers.ts";
+import { ListParser } from "./json/list-parser.ts";
+import type { ParseOptions } from "./json/parse.ts";
+import { WatchParser } from "./json/watch-parser.ts";
 import { describeAction, type Query, resourcePath } from "./paths.ts";
-import type { ApiRequest, Requester } from "./requester.ts";
-import { errorFromStatus, type Status } from "./status.ts";
-
-interface WireList {
-  readonly metadata: { resourceVersion: string; continue?: string };
-  readonly items: KubeObject[] | null;
-}
-
-type WireEvent =
-  | { readonly type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; readonly object: KubeObject }
-  | { readonly type: "ERROR"; readonly object: Status };
+import type { OpenReply, Requester } from "./requester.ts";
+import { errorFromStatus } from "./status.ts";
 
 const listAttempts = 3;
 /** The server ends each watch after one to two times this, so that clients do not all return at once. */
-const watchSeconds = 300;
+const minWatchSeconds = 300;
 const watchGraceSeconds = 30;
-
-/** The `Accept` header for whole objects, or for the server's metadata-only form. */
-export function accept({ metadataOnly }: Resource, suffix: "" | "List" = ""): string {
-  return metadataOnly
-    ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1`
-    : "application/json";
-}
 
 function selectionQuery({ labels, fields }: SelectOptions): Query {
   return {
@@ -43,14 +32,24 @@ function selectionQuery({ labels, fields }: SelectOptions): Query {
   };
 }
 
+/** Whether a list failed in a way that only starting again can mend. */
+function mustRestart(error: unknown): boolean {
+  return (
+    isApiError(error) &&
+    (error.reason === "Expired" || (error.reason === "Unreachable" && error.code === 200))
+  );
+}
+
 /** Lists and watches. */
 export class Collections {
   readonly #requester: Requester;
   readonly #discovery: Discovery;
+  readonly #maxObjectBytes: number;
 
-  constructor(requester: Requester, discovery: Discovery) {
+  constructor(requester: Requester, discovery: Discovery, maxObjectBytes: number) {
     this.#requester = requester;
     this.#discovery = discovery;
+    this.#maxObjectBytes = maxObjectBytes;
   }
 
   async list(resource: Resource, options: ListOptions): Promise<KubeObject[]> {
@@ -60,40 +59,33 @@ export class Collections {
         for await (const { items } of this.pages(resource, options)) pages.push(items);
         return pages.flat();
       } catch (error) {
-        if (attempt === listAttempts || !isApiError(error, "Expired")) throw error;
+        if (attempt === listAttempts || options.retry === false || !mustRestart(error)) throw error;
       }
     }
   }
 
   async *pages(resource: Resource, options: ListOptions): AsyncGenerator<Page<KubeObject>> {
-    const query = { ...selectionQuery(options), limit: options.pageSize ?? 500 };
+    const selection = { ...selectionQuery(options), limit: options.pageSize ?? 500 };
     const target = { namespace: options.namespace };
-    const fetchPage = async (version: Resource, token?: string) => {
-      const request: ApiRequest = {
+    const open = async (version: Resource, position: Query) => {
+      const request = {
         action: describeAction("list", version, target),
         method: "GET",
-        path: resourcePath(version, target, {
-          ...query,
-          continue: token,
-          resourceVersion: token ? undefined : options.resourceVersion,
-        }),
-        headers: { accept: accept(resource, "List") },
+        path: resourcePath(version, target, { ...selection, ...position }),
+        headers: headersFor(resource, "List"),
+        idempotent: true,
       };
-      return { version, list: (await this.#requester.json(request, options)) as WireList };
+      return { version, reply: await this.#requester.open(request, options) };
     };
+    const { resourceVersion } = options;
+    // With a limit and no match rule, the server would take any version but "0" to mean exactly that one.
+    const resourceVersionMatch = resourceVersion && resourceVersion !== "0" ? "NotOlderThan" : undefined;
 
-    let { version, list } = await this.#discovery.withVersion(resource, options, fetchPage);
-    for (;;) {
-      const { apiVersion, kind } = version;
-      // The items of a built-in kind come without these two fields.
-      const items = (list.items ?? []).map((item) =>
-        item.kind ? item : Object.assign({ kind, apiVersion }, item),
-      );
-      if (options.managedFields === false)
-        for (const item of items) Reflect.deleteProperty(item.metadata, "managedFields");
-      yield { items, resourceVersion: list.metadata.resourceVersion };
-      if (!list.metadata.continue) return;
-      ({ version, list } = await fetchPage(version, list.metadata.continue));
+    let { version, reply } = await this.#discovery.withVersion(resource, options, (chosen) =>
+      open(chosen, { resourceVersion, resourceVersionMatch }),
+    );
+    for (let token; (token = yield* this.#readList(reply, version, options));) {
+      ({ version, reply } = await open(version, { continue: token }));
     }
   }
 
@@ -101,31 +93,89 @@ export class Collections {
     const version = await this.#discovery.choose(resource, options);
     const target = { namespace: options.namespace };
     const action = describeAction("watch", version, target);
-    const timeoutSeconds = Math.round(watchSeconds * (1 + Math.random()));
     const path = resourcePath(version, target, {
       ...selectionQuery(options),
       watch: true,
       allowWatchBookmarks: true,
       resourceVersion: options.resourceVersion ?? (await this.#currentVersion(version, options)),
-      timeoutSeconds,
     });
-    const request = { action, method: "GET", path, headers: { accept: accept(resource) } };
-    const lifetimeMs = (timeoutSeconds + watchGraceSeconds) * 1000;
+    const watchSeconds = Math.round(minWatchSeconds * (1 + Math.random()));
+    const request = {
+      action,
+      method: "GET",
+      path,
+      headers: headersFor(resource),
+      idempotent: true,
+      watchSeconds,
+    };
+    const parser = new WatchParser(this.#parseOptions(options));
 
-    for await (const batch of this.#requester.jsonLines(request, { ...options, lifetimeMs })) {
-      for (const event of batch as WireEvent[]) {
-        if (event.type === "ERROR") throw errorFromStatus(action, event.object);
-        if (options.managedFields === false) Reflect.deleteProperty(event.object.metadata, "managedFields");
-        yield event.type === "BOOKMARK"
-          ? { type: "BOOKMARK", resourceVersion: event.object.metadata.resourceVersion ?? "" }
-          : (event as WatchEvent<KubeObject>);
+    const { body, call, failure, close } = await this.#requester.open(request, { ...options, retry: false });
+    try {
+      call.expireIn((watchSeconds + watchGraceSeconds) * 1000);
+      options.onOpen?.();
+      for (let chunks; (chunks = await body.read()).length > 0;) {
+        for (const chunk of chunks) {
+          for (const event of parser.push(chunk)) {
+            call.throwIfCancelled();
+            if (event.type === "ERROR") throw errorFromStatus(action, event.object);
+            yield event;
+          }
+        }
       }
+      parser.end();
+    } catch (error) {
+      throw failure(error);
+    } finally {
+      close();
     }
+  }
+
+  /** Yields one reply's items, and returns the token for the next reply, if there is one. */
+  async *#readList(
+    { body, call, failure, close }: OpenReply,
+    { apiVersion, kind }: Resource,
+    options: ListOptions,
+  ): AsyncGenerator<Page<KubeObject>, string | undefined> {
+    const parser = new ListParser(this.#parseOptions(options));
+    const page = (items: KubeObject[]) => ({
+      // The items of a built-in kind come without these two fields.
+      items: items.map((item) => (item.kind ? item : Object.assign({ kind, apiVersion }, item))),
+      resourceVersion: parser.metadata?.resourceVersion ?? "",
+    });
+    let items: KubeObject[] = [];
+    try {
+      while (!body.exhausted) {
+        // Lets other work run, and lets bytes gather into fewer batches.
+        await setImmediate();
+        const chunks = await body.read();
+        call.throwIfCancelled();
+        items = items.concat(parser.push(chunks));
+        if (items.length === 0 || parser.pastItems) continue;
+        // The time that the caller takes over a batch is not the server's.
+        const resume = call.pause();
+        yield page(items.splice(0));
+        resume();
+      }
+      items = items.concat(parser.end());
+    } catch (error) {
+      throw failure(error);
+    } finally {
+      close();
+    }
+    yield page(items);
+    return parser.metadata?.continue;
+  }
+
+  #parseOptions({ managedFields = true }: SelectOptions): ParseOptions {
+    return { managedFields, maxObjectBytes: this.#maxObjectBytes };
   }
 
   /** A watch with no version replays every object, and on a quiet kind it can time out. */
   async #currentVersion(resource: Resource, options: SelectOptions): Promise<string | undefined> {
-    for await (const page of this.pages(resource, { ...options, pageSize: 1 })) return page.resourceVersion;
+    for await (const { resourceVersion } of this.pages(resource, { ...options, pageSize: 1 })) {
+      if (resourceVersion) return resourceVersion;
+    }
     return undefined;
   }
 }

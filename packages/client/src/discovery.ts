@@ -6,6 +6,7 @@ import {
   resourceName,
   type ServedKind,
 } from "@kubeloom/api";
+import { headersFor } from "./headers.ts";
 import { apiPath } from "./paths.ts";
 import type { Requester } from "./requester.ts";
 
@@ -32,16 +33,14 @@ export class Discovery {
     return undefined;
   }
 
-  /** Calls `use` with the version to talk to: the one that an object names, or else the first that is served. */
+  /** Calls `use` with the version to talk to: the first that is served. */
   async withVersion<T>(
     resource: Resource,
-    options: RequestOptions & { readonly apiVersion?: string },
+    options: RequestOptions,
     use: (version: Resource) => Promise<T>,
   ): Promise<T> {
     const { versions } = resource;
     if (!versions) return use(resource);
-    const named = versions.find(({ apiVersion }) => apiVersion === options.apiVersion);
-    if (named) return use(named);
     const remembered = this.#chosen.get(versions);
     if (remembered) {
       try {
@@ -67,7 +66,13 @@ export class Discovery {
 
   async #ask(resource: Resource, options: RequestOptions): Promise<ServedKind | undefined> {
     const { apiVersion, kind, plural } = resource;
-    const request = { action: `discover ${apiVersion}`, method: "GET", path: apiPath(resource), headers: {} };
+    const request = {
+      action: `discover ${apiVersion}`,
+      method: "GET",
+      path: apiPath(resource),
+      headers: headersFor({}),
+      idempotent: true,
+    };
     try {
       const { resources = [] } = (await this.#requester.json(request, options)) as ResourceList;
       const entry = resources.find((candidate) => candidate.name === plural && candidate.kind === kind);

@@ -1,1 +1,3 @@
-export { type ClusterClient, connect, type ConnectOptions } from "./connect.ts";
+export { isKubeconfigError, KubeconfigError } from "./config/errors.ts";
+export { type ClientStats, type ClusterClient, connect, type ConnectOptions } from "./connect.ts";
+export type { RateLimit } from "./throttle.ts";

@@ -5,11 +5,12 @@ interface Steps<T> {
   readonly read: () => Promise<T>;
   readonly change: (current: T) => T | undefined | Promise<T | undefined>;
   readonly write: (changed: T) => Promise<T>;
+  readonly report: (conflict: string) => void;
 }
 
 /** Reads, changes and writes until no other writer comes in between. */
 export async function modify<T extends KubeObject>(
-  { read, change, write }: Steps<T>,
+  { read, change, write, report }: Steps<T>,
   { attempts = 10, onConflict, signal }: ModifyOptions,
 ): Promise<T> {
   for (let attempt = 1; ; attempt++) {
@@ -23,6 +24,7 @@ export async function modify<T extends KubeObject>(
       return await write({ ...changed, metadata: { ...changed.metadata, resourceVersion } });
     } catch (error) {
       if (!isApiError(error, "Conflict")) throw error;
+      report(error.message);
       onConflict?.();
       if (attempt >= attempts) throw error;
     }

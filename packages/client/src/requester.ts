@@ -1,139 +1,194 @@
-import { setMaxListeners } from "node:events";
-import type { Readable } from "node:stream";
 import { ApiError, isApiError, messageOf, type RequestOptions } from "@kubeloom/api";
-import { LineSplitter } from "./lines.ts";
-import { errorFromStatus, parseStatus } from "./status.ts";
-import { Cancellation, type HttpRequest, type Transport } from "./transport.ts";
+import type { CredentialCache } from "./auth/credential-cache.ts";
+import type { Credentials } from "./auth/credentials.ts";
+import { Call } from "./call.ts";
+import type { Body } from "./http/body.ts";
+import type { HttpRequest } from "./http/connection.ts";
+import type { Pool } from "./http/pool.ts";
+import { parseJson, TooLargeError } from "./json/parse.ts";
+import { hideAuthorization } from "./redact.ts";
+import { retryDelayMs } from "./retry.ts";
+import { errorFromStatus, type Explain, parseStatus } from "./status.ts";
+import type { Throttle } from "./throttle.ts";
 
 export interface ApiRequest extends HttpRequest {
   /** Completes "cannot …" in an error, such as `list nodes`. */
   readonly action: string;
+  /** Whether sending it twice has the same effect, and gets the same answer, as sending it once. */
+  readonly idempotent: boolean;
+  readonly explain?: Explain;
 }
 
-interface StreamOptions extends RequestOptions {
-  /** How long the stream may last once it is open. */
-  readonly lifetimeMs: number;
-  readonly onOpen?: () => void;
+/** A reply that is read as it arrives. */
+export interface OpenReply {
+  readonly body: Body;
+  readonly call: Call;
+  /** What to throw for an error that came while reading. */
+  readonly failure: (error: unknown) => unknown;
+  readonly close: () => void;
 }
 
-const warningsRemembered = 1000;
-
-function readText(body: Readable): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    body.on("data", (chunk: Buffer) => chunks.push(chunk));
-    body.on("end", () => resolve(Buffer.concat(chunks).toString()));
-    body.on("error", reject);
-    body.on("close", () => body.readableEnded || reject(new Error("the connection closed")));
-  });
+interface Parts {
+  readonly server: string;
+  readonly pool: Pool;
+  readonly priorityPool: Pool;
+  readonly credentials: CredentialCache;
+  readonly throttle: Throttle;
+  readonly timeoutMs: number;
+  readonly maxObjectBytes: number;
+  readonly onWarningHeader: (header: string) => void;
+  readonly onAttempt: () => void;
+  readonly onRetry: (error: ApiError, delayMs: number) => void;
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message quotes the text, which may be a Secret.
-    throw new Error("the reply was cut short or is not JSON");
-  }
-}
+const readingStopped = new Error("the reply is no longer read");
 
-/** The deadline and abort signal of one request. */
-class Limits {
-  readonly cancellation = new Cancellation();
-  readonly #action: string;
-  readonly #signal: AbortSignal | undefined;
-  readonly #abort = () => this.cancellation.cancel(this.#signal?.reason);
-  #timer: NodeJS.Timeout | undefined;
-
-  constructor(action: string, timeoutMs: number, signal: AbortSignal | undefined) {
-    signal?.throwIfAborted();
-    this.#action = action;
-    this.#signal = signal;
-    if (signal) {
-      // One signal often covers many requests at once, which Node would report as a leak.
-      setMaxListeners(0, signal);
-      signal.addEventListener("abort", this.#abort);
-    }
-    this.expireIn(timeoutMs);
-  }
-
-  expireIn(timeoutMs: number): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      const message = `cannot ${this.#action}: no answer within ${timeoutMs} ms`;
-      this.cancellation.cancel(new ApiError(message, { reason: "Timeout" }));
-    }, timeoutMs);
-  }
-
-  release(): void {
-    clearTimeout(this.#timer);
-    this.#signal?.removeEventListener("abort", this.#abort);
-  }
-}
-
-/** Turns HTTP exchanges into JSON or an `ApiError`, within a deadline. */
+/** Turns HTTP exchanges into JSON or an `ApiError`, with credentials and retries, within a deadline. */
 export class Requester {
-  readonly #transport: Transport;
-  readonly #timeoutMs: number;
-  readonly #warn: (message: string) => void;
-  readonly #warned = new Set<string>();
+  readonly #parts: Parts;
+  readonly #calls = new Set<Call>();
+  #closed = false;
 
-  constructor(transport: Transport, options: { timeoutMs: number; warn: (message: string) => void }) {
-    this.#transport = transport;
-    this.#timeoutMs = options.timeoutMs;
-    this.#warn = options.warn;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
-  async json(request: ApiRequest, { signal, timeoutMs = this.#timeoutMs }: RequestOptions): Promise<unknown> {
-    const limits = new Limits(request.action, timeoutMs, signal);
+  async json(request: ApiRequest, options: RequestOptions): Promise<unknown> {
+    const call = this.#begin(request, options);
     try {
-      return parseJson(await readText(await this.#open(request, limits)));
-    } catch (error) {
-      throw this.#explain(error, request, limits);
+      return await this.#exchange(call, {
+        request,
+        options,
+        read: async (body) => parseJson(await this.#text(body, call)),
+      });
     } finally {
-      limits.release();
+      this.#end(call);
     }
   }
 
-  /** A reply with one JSON value per line. Each batch holds the values that arrived together. */
-  async *jsonLines(request: ApiRequest, options: StreamOptions): AsyncGenerator<unknown[]> {
-    const limits = new Limits(request.action, options.timeoutMs ?? this.#timeoutMs, options.signal);
+  /** Retries only until the reply begins. The caller must close it. */
+  async open(request: ApiRequest, options: RequestOptions): Promise<OpenReply> {
+    const call = this.#begin(request, options);
+    const close = () => {
+      call.cancel(readingStopped);
+      this.#end(call);
+    };
     try {
-      const body = await this.#open(request, limits);
-      limits.expireIn(options.lifetimeMs);
-      options.onOpen?.();
-      const splitter = new LineSplitter();
-      for await (const chunk of body) yield splitter.push(chunk as Buffer).map(parseJson);
-      if (splitter.midLine || limits.cancellation.reason) throw new Error("the reply was cut short");
+      const body = await this.#exchange(call, { request, options, read: (unread) => unread });
+      return { body, call, close, failure: (error) => this.#failure(error, call, 200) };
     } catch (error) {
-      throw this.#explain(error, request, limits);
-    } finally {
-      limits.release();
+      close();
+      throw error;
     }
   }
 
-  async #open(request: ApiRequest, limits: Limits): Promise<Readable> {
-    const { status, headers, body } = await this.#transport.send(request, limits.cancellation);
-    if (headers.warning) this.#report(String(headers.warning));
+  close(): void {
+    this.#closed = true;
+    for (const call of this.#calls) call.cancel(closedError(call.action));
+    this.#parts.pool.close();
+    this.#parts.priorityPool.close();
+  }
+
+  #begin({ action }: ApiRequest, { signal, timeoutMs = this.#parts.timeoutMs }: RequestOptions): Call {
+    if (this.#closed) throw closedError(action);
+    const call = new Call(action, timeoutMs, signal);
+    this.#calls.add(call);
+    return call;
+  }
+
+  #end(call: Call): void {
+    call.release();
+    this.#calls.delete(call);
+  }
+
+  async #exchange<T>(
+    call: Call,
+    {
+      request,
+      options,
+      read,
+    }: { request: ApiRequest; options: RequestOptions; read: (body: Body) => T | Promise<T> },
+  ): Promise<T> {
+    const { credentials: cache, throttle, onRetry } = this.#parts;
+    const throttled = !options.priority && !request.watchSeconds;
+    let refreshed = false;
+    for (let attempt = 1; ; attempt++) {
+      const turn = throttled ? throttle.enter(call) : undefined;
+      if (turn) await turn;
+      let credentials;
+      let failure;
+      try {
+        credentials = cache.ready() ?? (await this.#authenticate(call, cache.renew()));
+        return await read(await this.#send(request, credentials, { call, priority: options.priority }));
+      } catch (error) {
+        failure = this.#failure(error, call);
+      } finally {
+        if (throttled) throttle.leave();
+      }
+      if (call.cancelled || !isApiError(failure)) throw failure;
+
+      if (failure.code === 401 && credentials && !refreshed) {
+        refreshed = true;
+        if (await this.#authenticate(call, cache.replace(credentials))) continue;
+      }
+      const delayMs =
+        options.retry === false ? undefined : retryDelayMs(failure, attempt, request.idempotent);
+      // The failure says more than the timeout that waiting would end in.
+      if (delayMs === undefined || delayMs >= call.remainingMs) throw failure;
+      onRetry(failure, delayMs);
+      await call.sleep(delayMs);
+    }
+  }
+
+  #authenticate<T>(call: Call, step: Promise<T>): Promise<T> {
+    const explained = step.catch((cause: unknown) => {
+      const message = `cannot ${call.action}: no credentials: ${messageOf(cause)}`;
+      throw new ApiError(message, { reason: "Unauthorized", cause });
+    });
+    return call.wait(explained, "no credentials");
+  }
+
+  async #send(
+    request: ApiRequest,
+    credentials: Credentials,
+    { call, priority }: { call: Call; priority: boolean | undefined },
+  ): Promise<Body> {
+    const { pool, priorityPool, onAttempt, onWarningHeader } = this.#parts;
+    onAttempt();
+    const { status, headers, body } = await (priority ? priorityPool : pool).send(request, credentials, call);
+    if (headers.warning) onWarningHeader(request.explain?.(headers.warning) ?? headers.warning);
     if (status >= 200 && status < 300) return body;
-    throw errorFromStatus(request.action, parseStatus(status, await readText(body)), headers["retry-after"]);
+    const text = hideAuthorization(await this.#text(body, call), credentials.authorization);
+    throw errorFromStatus(request.action, parseStatus(status, text, request.explain), headers["retry-after"]);
   }
 
-  #report(header: string): void {
-    for (const [, quoted = ""] of header.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
-      if (this.#warned.has(quoted)) continue;
-      if (this.#warned.size === warningsRemembered) this.#warned.clear();
-      this.#warned.add(quoted);
-      this.#warn(quoted.replace(/\\(.)/g, "$1"));
+  async #text(body: Body, call: Call): Promise<string> {
+    const { maxObjectBytes } = this.#parts;
+    const chunks = [];
+    let bytes = 0;
+    for (let more; (more = await body.read()).length > 0;) {
+      for (const chunk of more) bytes += chunk.length;
+      chunks.push(...more);
+      if (bytes > maxObjectBytes) {
+        call.cancel(this.#failure(new TooLargeError("the reply", maxObjectBytes), call));
+        call.throwIfCancelled();
+      }
     }
+    return (chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, bytes)).toString();
   }
 
-  #explain(error: unknown, { action }: ApiRequest, { cancellation }: Limits): unknown {
-    if (cancellation.reason) return cancellation.reason.error;
-    if (isApiError(error)) return error;
-    // Node wraps a failed connection in "The pending stream has been canceled".
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    const message = `cannot ${action} at ${this.#transport.server}: ${messageOf(cause)}`;
-    return new ApiError(message, { reason: "Unreachable", cause });
+  #failure(cause: unknown, call: Call, code?: number): unknown {
+    if (call.cancelled) return call.reason;
+    if (isApiError(cause)) return cause;
+    const message = `cannot ${call.action} at ${this.#parts.server}: ${messageOf(cause)}`;
+    return new ApiError(message, {
+      reason: cause instanceof TooLargeError ? "ReplyTooLarge" : "Unreachable",
+      code,
+      cause,
+    });
   }
+}
+
+function closedError(action: string): ApiError {
+  return new ApiError(`cannot ${action}: the client is closed`, { reason: "Unreachable" });
 }

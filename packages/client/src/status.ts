@@ -36,25 +36,46 @@ function reasonOf({ code = 0, reason, details }: Status): ApiErrorReason {
   return reasonsByCode[code] ?? "Unknown";
 }
 
+/** Rewrites what the server says about one request. `code` is absent for a warning. */
+export type Explain = (message: string, code?: number) => string;
+
+const textShown = 200;
+
 /** Reads the body of a failed reply, which is plain text when it comes from a proxy or an unserved path. */
-export function parseStatus(code: number, body: string): Status {
+export function parseStatus(code: number, body: string, explain: Explain = (message) => message): Status {
   try {
-    const status: unknown = JSON.parse(body);
-    if (isRecord(status) && status.kind === "Status") return { ...status, code };
+    const reply: unknown = JSON.parse(body);
+    if (isRecord(reply) && reply.kind === "Status") {
+      const { reason, message, details }: Status = reply;
+      const causes = details?.causes?.map((cause) => ({
+        ...cause,
+        message: cause.message && explain(cause.message),
+      }));
+      return { code, reason, message: message && explain(message, code), details: { ...details, causes } };
+    }
   } catch {
     // Handled as text below.
   }
-  return { code, message: `HTTP ${code} ${body.trim().slice(0, 200)}`.trim() };
+  const text = explain(body)
+    .slice(0, textShown)
+    .replace(/[\p{Cc}\s]+/gu, " ");
+  return { code, message: `HTTP ${code} ${text.trim()}`.trim() };
+}
+
+/** `Retry-After` is a number of seconds or, from some proxies, a date. */
+function retryAfterMs(header: string | undefined, { details }: Status): number | undefined {
+  if (header && /^\d+$/.test(header)) return Number(header) * 1000;
+  if (header?.endsWith("GMT")) return Math.max(0, Date.parse(header) - Date.now()) || 0;
+  return details?.retryAfterSeconds === undefined ? undefined : details.retryAfterSeconds * 1000;
 }
 
 export function errorFromStatus(action: string, status: Status, retryAfter?: string): ApiError {
   const reason = reasonOf(status);
-  const seconds = /^\d+$/.test(retryAfter ?? "") ? Number(retryAfter) : status.details?.retryAfterSeconds;
   const message = reason === "NotServed" ? "the server does not serve it" : (status.message ?? reason);
   return new ApiError(`cannot ${action}: ${message}`, {
     reason,
     code: status.code,
     causes: status.details?.causes,
-    retryAfterMs: seconds === undefined ? undefined : seconds * 1000,
+    retryAfterMs: retryAfterMs(retryAfter, status),
   });
 }

@@ -1,0 +1,168 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { ListParser } from "./list-parser.ts";
+import { findManagedFields, parseAround } from "./parse.ts";
+import { WatchParser } from "./watch-parser.ts";
+
+// Text and keys that could mislead a scanner.
+const words = [
+  "metadata",
+  "managedFields",
+  "items",
+  "object",
+  '"managedFields":[',
+  "\\",
+  '\\"',
+  "]}",
+  "{",
+  ",",
+  "\n",
+  "é🚀",
+];
+const word = fc.oneof(fc.constantFrom(...words), fc.string({ maxLength: 4 }));
+const { value, members } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 2 },
+    word,
+    fc.integer(),
+    fc.constantFrom(null, true),
+    fc.array(tie("value"), { maxLength: 2 }),
+    tie("members"),
+  ),
+  members: fc.dictionary(word, tie("value"), { maxKeys: 3 }),
+}));
+const around = (middle) =>
+  fc.tuple(members, middle, members).map(([before, own, after]) => ({ ...before, ...own, ...after, ...own }));
+const metadata = around(fc.record({ managedFields: value }, { requiredKeys: [] }));
+const object = around(fc.record({ metadata }));
+const event = fc.record({ type: fc.constantFrom("ADDED", "MODIFIED", "DELETED"), object });
+
+const plain = (json) => JSON.parse(JSON.stringify(json));
+function expected(item, managedFields) {
+  const copy = plain(item);
+  if (!managedFields) delete copy.metadata.managedFields;
+  return copy;
+}
+
+/** Copies, since the parsers overwrite what they are given. */
+function pieces(text, cuts) {
+  const bytes = Buffer.from(text);
+  const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
+  return ends.map((end, i) => Buffer.from(bytes.subarray(ends[i - 1] ?? 0, end)));
+}
+const cuts = fc.array(fc.nat(), { maxLength: 30 });
+const options = (managedFields, maxObjectBytes = 1e6) => ({ managedFields, maxObjectBytes });
+
+function parseList(chunks, settings) {
+  const parser = new ListParser(settings);
+  return {
+    items: [...chunks.flatMap((chunk) => parser.push([chunk])), ...parser.end()],
+    metadata: parser.metadata,
+  };
+}
+
+test("a watch gives the same events wherever its chunks end", () => {
+  fc.assert(
+    fc.property(fc.array(event, { maxLength: 5 }), cuts, fc.boolean(), (events, at, managedFields) => {
+      const parser = new WatchParser(options(managedFields));
+      const text = events.map((item) => `${JSON.stringify(item)}\n`).join("");
+      expect(pieces(text, at).flatMap((chunk) => parser.push(chunk))).toEqual(
+        events.map(({ type, object }) => ({ type, object: expected(object, managedFields) })),
+      );
+      parser.end();
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("a watch that is cut at any byte gives just its whole events, and fails unless the cut is between two", () => {
+  fc.assert(
+    fc.property(fc.array(event, { minLength: 1, maxLength: 3 }), (events) => {
+      const bytes = Buffer.from(events.map((item) => `${JSON.stringify(item)}\n`).join(""));
+      const all = events.map(({ type, object }) => JSON.stringify({ type, object: expected(object, false) }));
+      for (let length = 0, whole = 0; length <= bytes.length; length++) {
+        const between = length === 0 || bytes[length - 1] === 0x0a;
+        if (between && length > 0) whole++;
+        const parser = new WatchParser(options(false));
+        const seen = parser.push(Buffer.from(bytes.subarray(0, length))).map((item) => JSON.stringify(item));
+        expect([seen, succeeds(() => parser.end())]).toEqual([all.slice(0, whole), between]);
+      }
+    }),
+    { numRuns: 10 },
+  );
+});
+
+function succeeds(action) {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const list = fc
+  .tuple(fc.array(object, { maxLength: 5 }), fc.boolean(), fc.constantFrom(0, 2))
+  .map(([items, versionFirst, indent]) => {
+    const meta = { metadata: { resourceVersion: "7" } };
+    return {
+      items,
+      text: JSON.stringify(
+        versionFirst ? { kind: "List", ...meta, items } : { items, kind: "List", ...meta },
+        null,
+        indent,
+      ),
+    };
+  });
+
+test("a list gives the same items wherever its chunks end", () => {
+  fc.assert(
+    fc.property(list, cuts, fc.boolean(), ({ items, text }, at, managedFields) => {
+      expect(parseList(pieces(text, at), options(managedFields))).toEqual({
+        items: items.map((item) => expected(item, managedFields)),
+        metadata: { resourceVersion: "7" },
+      });
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("a list that is cut at any byte fails", () => {
+  fc.assert(
+    fc.property(list, fc.nat(), ({ text }, at) => {
+      const [start] = pieces(text, [at % Buffer.byteLength(text)]);
+      expect(() => parseList([start], options(false))).toThrow("cut short");
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("cutting bytes alone removes managedFields, and nothing else", () => {
+  fc.assert(
+    fc.property(object, fc.constantFrom(0, 1), (item, indent) => {
+      const bytes = Buffer.from(JSON.stringify(item, null, indent));
+      expect(parseAround(bytes, 0, bytes.length, findManagedFields(bytes, 0, bytes.length))).toEqual(
+        expected(item, false),
+      );
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("keys spelt with escapes, and null items, are understood too", () => {
+  const parse = (text) => parseList([Buffer.from(text)], options(false)).items;
+  const item = String.raw`{"metadata":{"managedField\u0073":[],"name":"a"}}`;
+  expect(parse(`{"metadata":{},"items":[${item}]}`)).toEqual([{ metadata: { name: "a" } }]);
+  expect(parse(String.raw`{"metadata":{},"item\u0073":[${item}]}`)).toEqual([{ metadata: { name: "a" } }]);
+  expect(parse('{"metadata":{},"items":null}')).toEqual([]);
+});
+
+test("an item or a line that never ends is refused once it passes the limit", () => {
+  const [watch, items] = [new WatchParser(options(true, 1000)), new ListParser(options(true, 1000))];
+  items.push([Buffer.from('{"items":[')]);
+  for (const push of [(text) => watch.push(Buffer.from(text)), (text) => items.push([Buffer.from(text)])]) {
+    push('{"text":"');
+    for (let i = 0; i < 9; i++) push("x".repeat(100));
+    expect(() => push("x".repeat(100))).toThrow("larger than the limit of 1000 bytes");
+  }
+});
