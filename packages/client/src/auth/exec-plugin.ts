@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { isatty } from "node:tty";
 import { isRecord, messageOf } from "@kubeloom/api";
 import type { ClusterEntry, Environment, ExecConfig } from "../config/model.ts";
 import { maskTokens } from "../redact.ts";
@@ -39,14 +40,14 @@ function execInfo(exec: ExecConfig, { cluster, ca }: PluginContext, interactive:
 
 /** The plugin's standard output. */
 async function run(exec: ExecConfig, context: PluginContext): Promise<string> {
-  const interactive = exec.interactiveMode !== "Never" && process.stdin.isTTY === true;
+  const interactive = exec.interactiveMode !== "Never" && isatty(0);
   if (exec.interactiveMode === "Always" && !interactive)
     throw new Error("needs a terminal, and there is none");
   const ownEnv = Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value]));
   const child = spawn(exec.command ?? "", exec.args ?? [], {
     env: { ...context.env, ...ownEnv, KUBERNETES_EXEC_INFO: execInfo(exec, context, interactive) },
     // A person at a terminal must see prompts and login links as they come.
-    stdio: [interactive ? "inherit" : "ignore", "pipe", process.stderr.isTTY ? "inherit" : "pipe"],
+    stdio: [interactive ? "inherit" : "ignore", "pipe", isatty(2) ? "inherit" : "pipe"],
   });
   const stop = new AbortController();
   const timer = setTimeout(

@@ -7,6 +7,14 @@ import { messageOf } from "@kubeloom/api";
 import { addressOf } from "./address.ts";
 import { type Endpoint, type Identity, NotSentError } from "./connection.ts";
 
+/** How to reach the server, and what ends the attempt. */
+interface Route {
+  readonly target: URL;
+  /** As in kubectl, the cluster's TLS settings hold for an HTTPS proxy too. */
+  readonly trust: Pick<tls.ConnectionOptions, "secureContext" | "rejectUnauthorized">;
+  readonly signal: AbortSignal;
+}
+
 /** A call's timer keeps the process alive while it lasts, so no socket needs to. */
 function adopt<S extends net.Socket>(socket: S, signal: AbortSignal): S {
   signal.addEventListener("abort", () => socket.destroy());
@@ -36,10 +44,12 @@ async function startTls(
   return socket;
 }
 
-async function httpTunnel(proxy: URL, target: URL, signal: AbortSignal): Promise<net.Socket> {
+async function httpTunnel(proxy: URL, { target, trust, signal }: Route): Promise<net.Socket> {
   const tcp = await openTcp(proxy, signal);
   const socket =
-    proxy.protocol === "https:" ? await startTls({ socket: tcp, host: addressOf(proxy).host }, signal) : tcp;
+    proxy.protocol === "https:"
+      ? await startTls({ ...trust, socket: tcp, host: addressOf(proxy).host }, signal)
+      : tcp;
   const authority = `${target.hostname}:${addressOf(target).port}`;
   const login = Buffer.from(`${unescape(proxy.username)}:${unescape(proxy.password)}`).toString("base64");
   const request = http.request({
@@ -58,7 +68,7 @@ async function httpTunnel(proxy: URL, target: URL, signal: AbortSignal): Promise
   throw new NotSentError(`it answered HTTP ${statusCode}`, { transient: statusCode >= 500 });
 }
 
-async function socksTunnel(proxy: URL, target: URL, signal: AbortSignal): Promise<net.Socket> {
+async function socksTunnel(proxy: URL, { target, signal }: Route): Promise<net.Socket> {
   const { SocksClient } = await import("socks");
   signal.throwIfAborted();
   const { socket } = await SocksClient.createConnection({
@@ -75,9 +85,9 @@ async function socksTunnel(proxy: URL, target: URL, signal: AbortSignal): Promis
   return socket;
 }
 
-async function tunnel(proxy: URL, target: URL, signal: AbortSignal): Promise<net.Socket> {
+async function tunnel(proxy: URL, route: Route): Promise<net.Socket> {
   try {
-    return await (proxy.protocol.startsWith("socks") ? socksTunnel : httpTunnel)(proxy, target, signal);
+    return await (proxy.protocol.startsWith("socks") ? socksTunnel : httpTunnel)(proxy, route);
   } catch (error) {
     // Only the message is kept: the SOCKS client's errors carry the proxy's password.
     const transient = !(error instanceof NotSentError) || error.transient;
@@ -91,12 +101,10 @@ export async function dial(
   { secureContext }: Identity,
   signal: AbortSignal,
 ): Promise<{ readonly socket: net.Socket; readonly speaksHttp2: boolean }> {
-  const plain = await (proxy ? tunnel(proxy, url, signal) : openTcp(url, signal));
+  const trust = { secureContext, rejectUnauthorized: !insecure };
+  const plain = await (proxy ? tunnel(proxy, { target: url, trust, signal }) : openTcp(url, signal));
   if (url.protocol === "http:") return { socket: plain, speaksHttp2: false };
   const host = serverName || addressOf(url).host;
-  const socket = await startTls(
-    { socket: plain, host, secureContext, rejectUnauthorized: !insecure, ALPNProtocols: ["h2", "http/1.1"] },
-    signal,
-  );
+  const socket = await startTls({ ...trust, socket: plain, host, ALPNProtocols: ["h2", "http/1.1"] }, signal);
   return { socket, speaksHttp2: socket.alpnProtocol === "h2" };
 }

@@ -66,10 +66,8 @@ test("250 watches work at once, on three connections", async () => {
 test("200 watches in turn and 1,000 reads share one connection, which closing ends", async () => {
   await using proxy = await startFaultProxy(plane, { passthrough: true });
   const client = await connect(proxy);
-  for (let i = 0; i < 200; i++)
-    await openWatch(client, Namespace, { fields: { "metadata.name": "default" }, resourceVersion: "0" }).then(
-      ({ first }) => first,
-    );
+  const from = await history();
+  for (let i = 0; i < 200; i++) await (await openWatch(client, ConfigMap, from)).first;
   for (let i = 0; i < 20; i++) await times(50, () => read(client));
   expect(proxy.connections()).toEqual({ open: 1, total: 1 });
 

@@ -25,6 +25,12 @@ function join(socket, port) {
   socket.pipe(upstream).pipe(socket);
 }
 
+/** Ends TLS with the API server's certificate, and offers no HTTP/2. */
+function tlsFront(port) {
+  const key = readFileSync(path.join(plane.folder, "apiserver.key"));
+  return listening(tls.createServer({ key, cert: plane.ca }, (socket) => join(socket, port)));
+}
+
 async function connectProxy(port = planePort) {
   const targets = [];
   const server = http.createServer().on("connect", ({ url, headers }, socket) => {
@@ -36,6 +42,13 @@ async function connectProxy(port = planePort) {
   });
   const proxy = await listening(server);
   return { ...proxy, targets, url: `http://me:p%40ss@127.0.0.1:${proxy.port}` };
+}
+
+async function httpsProxy() {
+  const inner = await connectProxy();
+  const front = await tlsFront(inner.port);
+  const close = () => [front, inner].forEach((server) => server[Symbol.dispose]());
+  return { ...inner, url: `https://me:p%40ss@127.0.0.1:${front.port}`, [Symbol.dispose]: close };
 }
 
 async function socksProxy() {
@@ -67,7 +80,7 @@ async function exercise(options) {
 }
 const expected = ["naïve", true, 1];
 
-test.for([connectProxy, socksProxy])(
+test.for([connectProxy, httpsProxy, socksProxy])(
   "proxy-url carries requests and watches, and wins over the environment: %o",
   async (start) => {
     using proxy = await start();
@@ -86,7 +99,7 @@ test("HTTPS_PROXY is used, except for a server on loopback", async () => {
   expect(proxy.targets).toEqual(["cluster.invalid:6443"]);
 });
 
-test.for([connectProxy, socksProxy])(
+test.for([connectProxy, httpsProxy, socksProxy])(
   "a proxy that refuses is named, without its password: %o",
   async (start) => {
     using proxy = await start();
@@ -133,7 +146,8 @@ describe.skipIf(!kubectl)("HTTP/1.1", async () => {
     const kubeconfig = at(`http://127.0.0.1:${port}`);
     expect(await exercise({ kubeconfig })).toEqual(expected);
     using client = await connect({ kubeconfig });
-    for (let i = 0; i < 10; i++) await whoAmI(client);
+    for (let i = 0; i < 10; i++)
+      await (i % 2 ? whoAmI(client) : client.list(ConfigMap, { namespace: "absent" }));
     expect(client.stats().connections).toBe(1);
   });
 
@@ -146,8 +160,7 @@ describe.skipIf(!kubectl)("HTTP/1.1", async () => {
   });
 
   test("a TLS front with no HTTP/2 works", async () => {
-    const key = readFileSync(path.join(plane.folder, "apiserver.key"));
-    using front = await listening(tls.createServer({ key, cert: plane.ca }, (socket) => join(socket, port)));
+    using front = await tlsFront(port);
     expect(await exercise({ kubeconfig: at(`https://127.0.0.1:${front.port}`) })).toEqual(expected);
   });
 
