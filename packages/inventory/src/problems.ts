@@ -94,7 +94,8 @@ const describe: { [R in ProblemReason]: (details: Details[R]) => string } = {
   UnsupportedContract: (p) =>
     `${p.provider} on contract ${p.contract} needs another clusterctl than the one for ${p.supportedContract}`,
 
-  NoRepository: (p) => `the releases of ${p.label} cannot be found: ${p.detail}`,
+  NoRepository: (p) =>
+    `the releases of ${p.label || "an entry without providerName"} cannot be found: ${p.detail}`,
   NoVersions: (p) => `${p.label} has no releases`,
   InvalidVersion: (p) =>
     `${p.label}: not a semantic version: ${listOf(p.versions.map((version) => JSON.stringify(version)))}`,
@@ -118,7 +119,7 @@ const describe: { [R in ProblemReason]: (details: Details[R]) => string } = {
   Downgrade: (p) => `taking ${jump(p)} is a downgrade, which Cluster API does not support`,
   UnpublishedVersion: (p) => `${p.nextVersion} is not among the releases of ${p.provider}`,
   HiddenPlan: (p) =>
-    `clusterctl hides the plan for ${p.contract}, because there is no newer release of ${listOf(p.providers)}`,
+    `clusterctl hides the plan for ${p.contract}, because it finds no newer release of ${listOf(p.providers)}`,
   BlockedPlan: (p) => `contract ${p.contract} is out of reach: no release fits it for ${listOf(p.providers)}`,
 };
 

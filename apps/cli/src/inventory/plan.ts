@@ -43,7 +43,8 @@ function advice({ contract, steps, supported, problems }: UpgradePlan): string[]
   if (problems.length > 0)
     return ["This plan cannot be applied:", ...problems.map(({ message }) => `  ${message}`)];
   if (steps.length === 0) return ["Nothing to upgrade."];
-  const tool = supported ? "" : `, with a clusterctl for contract ${contract}`;
+  const needsOtherTool = !supported && steps.some(({ command }) => command.startsWith("clusterctl"));
+  const tool = needsOtherTool ? `, with a clusterctl for contract ${contract}` : "";
   const order = steps.length > 1 ? ` in ${steps.length} steps, letting each finish` : "";
   return [`Apply it${order}${tool}:`, ...steps.map(({ command }) => `  ${command}`)];
 }

@@ -24,8 +24,9 @@ export function isProblem(value: object | string): value is InventoryProblem {
   return typeof value === "object" && "reason" in value;
 }
 
-function listingOf(tags: readonly string[]): Listing {
-  const parsed = tags.map(parseVersion);
+/** `known` holds the tags parsed so far: most recur from provider to provider. */
+function listingOf(tags: readonly string[], known: Map<string, Version | undefined>): Listing {
+  const parsed = tags.map((tag) => remember(known, tag, () => parseVersion(tag)));
   return {
     versions: parsed.filter((version) => version !== undefined).sort(compareVersions),
     oddTags: tags.filter((_, i) => !parsed[i]).sort(),
@@ -37,7 +38,8 @@ export function createCatalog({ source, signal, concurrency = 4 }: SourceOptions
   const repositories = new Map<string, Repository>();
   const listings = new Map<Repository, Promise<readonly string[] | undefined>>();
   const files = new Map<string, Promise<string | undefined>>();
-  const parsed = new Map<string, readonly ReleaseSeries[]>();
+  const parsedTags = new Map<string, Version | undefined>();
+  const parsedFiles = new Map<string, readonly ReleaseSeries[]>();
 
   function repositoryOf(label: string): Repository | InventoryProblem {
     const repository = source(label);
@@ -52,7 +54,7 @@ export function createCatalog({ source, signal, concurrency = 4 }: SourceOptions
       const repository = repositoryOf(label);
       if (isProblem(repository)) return repository;
       const tags = await remember(listings, repository, () => repository.versions({ signal }));
-      if (tags) return listingOf(tags);
+      if (tags) return listingOf(tags, parsedTags);
       return problem("NoRepository", {
         label,
         detail: `there is no readable repository at ${repository.location}`,
@@ -70,7 +72,7 @@ export function createCatalog({ source, signal, concurrency = 4 }: SourceOptions
       const file = await remember(files, key, () => repository.metadata(text, { signal }));
       if (file === undefined) return problem("MetadataMissing", { label, version: tag });
       try {
-        return remember(parsed, file, () => parseMetadata(file));
+        return remember(parsedFiles, file, () => parseMetadata(file));
       } catch (error) {
         return problem("InvalidMetadata", { label, version: tag, detail: messageOf(error) });
       }

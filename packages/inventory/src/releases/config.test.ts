@@ -51,6 +51,7 @@ test("a path in the Operator's object is not read from this machine", async () =
 
 test.for([
   ["A: b\nPASSWORD: *hunter2\n", /clusterctl.yaml is invalid: line 2 is not valid YAML, or repeats a key$/],
+  [configFor("x").replace("aws", "my aws"), /providers\[0\].name: must be/],
   ["providers: aws", /providers: must be a list/],
   [configFor("x").replace("Infrastructure", "Infra"), /providers\[0\].type: must be/],
 ])("bad config %# names the cause and quotes nothing", async ([text, message]) => {

@@ -57,8 +57,8 @@ function urlsIn(text: string, file: string, env: Env): Map<string, string> {
   entries.map(lowerKeys).forEach(({ name, type, url }, position) => {
     const wrong = (key: string, message: string) =>
       problems.push({ field: `providers[${position}].${key}`, message });
-    if (typeof name !== "string" || !name || name !== name.toLowerCase())
-      wrong("name", "must be a name in lower case");
+    if (typeof name !== "string" || !/^[a-z0-9][-.a-z0-9]*$/.test(name))
+      wrong("name", "must be made of lower-case letters, digits, - and .");
     else if (typeof type !== "string" || !isProviderType(type))
       wrong("type", "must be a type such as InfrastructureProvider");
     else if (typeof url !== "string" || !url) wrong("url", "must be a URL or an absolute path");

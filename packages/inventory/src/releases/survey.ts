@@ -54,7 +54,7 @@ async function readPublished(catalog: Catalog, label: string): Promise<Finding<P
     // A release whose metadata failed is unfinished or broken, so it is no target either.
     const releases = versions
       .slice(0, versions.length - failures.length)
-      .map((each) => ({ ...each, contract: contractOf(series, each) }));
+      .map((each) => ({ contract: contractOf(series, each), ...each }));
     return { skipped: [...odd, ...failures], result: { series, releases } };
   }
   return { skipped: odd, result: failures[0] ?? problem("NoVersions", { label }) };
