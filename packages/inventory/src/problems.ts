@@ -1,34 +1,35 @@
-interface Of {
+// Aliases, not interfaces: a user's declaration files can spell these out, though they are not exported.
+type Of = {
   /** An instance name. */
   readonly provider: string;
-}
-interface OfReleases {
+};
+type OfReleases = {
   /** A manifest label. */
   readonly label: string;
-}
-interface Cores {
+};
+type Cores = {
   /** The first 20 of `count`. */
   readonly coreProviders: readonly string[];
   readonly count: number;
-}
-interface Pair {
+};
+type Pair = {
   readonly providers: readonly [string, string];
-}
-interface Move extends Of {
+};
+type Move = Of & {
   readonly version: string;
   readonly nextVersion: string;
-}
-interface Contracts extends Of {
+};
+type Contracts = Of & {
   readonly contract: string;
   readonly coreContract: string;
-}
-interface PlanCauses {
+};
+type PlanCauses = {
   readonly contract: string;
   readonly providers: readonly string[];
-}
+};
 
 /** What each kind of problem carries. */
-interface Details {
+type Details = {
   OverlappingCoreProviders: Pair;
   NoCoreProvider: Of;
   MultipleCoreProviders: Of & Cores;
@@ -58,9 +59,9 @@ interface Details {
   UnpublishedVersion: Move;
   HiddenPlan: PlanCauses;
   BlockedPlan: PlanCauses;
-}
+};
 
-export type ProblemReason = keyof Details;
+export type ProblemReason = Extract<keyof Details, string>;
 
 /** Something wrong with an inventory, its releases or an upgrade. `reason` tells which other fields it has. */
 export type InventoryProblem<Reason extends ProblemReason = ProblemReason> = {
