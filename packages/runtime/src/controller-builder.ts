@@ -1,17 +1,16 @@
 import { controllerOf, groupOf, type KubeObject, type Ref, type Resource } from "@kubeloom/api";
+import type { CacheEntry } from "./cache-set.ts";
 import type { Cache } from "./cache.ts";
 import type { ControllerSpec, Source } from "./controller.ts";
-import type { Informer } from "./informer.ts";
+import type { Predicate } from "./predicates.ts";
 import { type Finalizer, type Reconciler, withFinalizer } from "./reconciler.ts";
 
-/** Whether an update matters. Additions and deletions always do. */
-export type Predicate<T> = (previous: T, current: T) => boolean;
-
 export interface ControllerOptions<T> {
-  /** Names the controller in logs. Default: its kind in lower case. */
+  /** Names the controller in logs and metrics. Default: its kind in lower case. */
   readonly name?: string;
   /** How many objects are reconciled at once. One object never is twice at once. Default: 1. */
   readonly concurrency?: number;
+  /** Which updates of its own objects lead to a run. The start of a deletion always does. */
   readonly when?: Predicate<T>;
 }
 
@@ -46,7 +45,7 @@ export interface ControllerBuilder<T extends KubeObject> {
 }
 
 export interface ControllerHost {
-  informerFor(kind: Resource | Cache): Informer;
+  resolve(kind: Resource | Cache): CacheEntry;
   add(spec: ControllerSpec): void;
 }
 
@@ -56,15 +55,15 @@ export function buildController(
   kind: Resource | Cache,
   options: ControllerOptions<KubeObject>,
 ): ControllerBuilder<KubeObject> {
-  const primary = host.informerFor(kind);
-  const { resource } = primary;
+  const primary = host.resolve(kind);
+  const { resource } = primary.cache;
   const { name = resource.kind.toLowerCase(), concurrency = 1, when } = options;
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new RangeError(
       `the concurrency of controller ${name} must be a whole number from 1, not ${concurrency}`,
     );
   }
-  const sources: Source[] = [{ informer: primary, map: (object) => [object], when }];
+  const sources: Source[] = [];
   let finalizer: Finalizer<KubeObject> | undefined;
 
   const owner: Source["map"] = (child) => {
@@ -79,7 +78,7 @@ export function buildController(
       return this.watches(child, owner, sourceOptions);
     },
     watches(watched, map, sourceOptions) {
-      sources.push({ ...sourceOptions, informer: host.informerFor(watched), map } as Source);
+      sources.push({ ...sourceOptions, informer: host.resolve(watched).informer, map } as Source);
       return this;
     },
     finalize(finalizerName, cleanUp) {
@@ -88,8 +87,8 @@ export function buildController(
       return this;
     },
     reconcile(reconciler) {
-      const reconcile = finalizer ? withFinalizer(resource, finalizer, reconciler) : reconciler;
-      host.add({ name, concurrency, primary, sources, reconcile });
+      const reconcile = finalizer ? withFinalizer(primary.informer, finalizer, reconciler) : reconciler;
+      host.add({ name, concurrency, primary, when, sources, reconcile });
     },
   };
 }

@@ -3,6 +3,7 @@ import {
   type Client,
   describeObject,
   formatTime,
+  type InputOf,
   isApiError,
   type KubeObject,
   type Logger,
@@ -10,7 +11,7 @@ import {
 } from "@kubeloom/api";
 import { Event } from "@kubeloom/api/core";
 
-/** Records Kubernetes Events about one object. A failure to record is logged, never thrown. */
+/** Records Kubernetes Events about one object. A failure is logged, never thrown, so a call need not be awaited. */
 export interface Events {
   normal(reason: string, message: string): Promise<void>;
   warning(reason: string, message: string): Promise<void>;
@@ -22,68 +23,82 @@ interface Notice {
   readonly message: string;
 }
 
-const eventsRemembered = 4096;
+/** The repeats of one notice about one object. */
+interface Series {
+  count: number;
+  stored?: { readonly metadata: Pick<Event["metadata"], "name" | "namespace">; readonly count: number };
+  /** The last write in line. Each stores the count of its moment, so those behind it often have nothing to do. */
+  writes: Promise<void>;
+}
+
+const seriesRemembered = 4096;
 /** The limit of `events.k8s.io`, which serves the same objects. */
 const longestMessage = 1024;
 
 /** Writes Events. A repeat raises the count of the earlier Event instead of making another. */
 export class EventRecorder {
-  readonly #client: Client;
   readonly #component: string;
   readonly #log: Logger;
   /** Least recently used first. */
-  readonly #recent = new Map<string, Event>();
+  readonly #recent = new Map<string, Series>();
 
-  constructor(client: Client, { component, log }: { component: string; log: Logger }) {
-    this.#client = client;
+  constructor(component: string, log: Logger) {
     this.#component = component;
     this.#log = log;
   }
 
-  about(object: KubeObject, signal: AbortSignal): Events {
-    const recorder = (type: Notice["type"]) => (reason: string, text: string) => {
-      const message = text.length > longestMessage ? `${text.slice(0, longestMessage - 1)}…` : text;
-      return this.#record(object, { type, reason, message }, signal).catch((error: unknown) => {
-        this.#log.warn(
-          { object: describeObject(object), reason, error: messageOf(error) },
-          "cannot record an Event",
-        );
-      });
+  about(object: KubeObject, client: Client): Events {
+    return {
+      normal: (reason, message) => this.#record(object, { type: "Normal", reason, message }, client),
+      warning: (reason, message) => this.#record(object, { type: "Warning", reason, message }, client),
     };
-    return { normal: recorder("Normal"), warning: recorder("Warning") };
   }
 
-  async #record(object: KubeObject, notice: Notice, signal: AbortSignal): Promise<void> {
-    const key = JSON.stringify([object.metadata.uid, notice]);
-    const earlier = this.#recent.get(key);
-    const now = formatTime(new Date());
-    const event =
-      (earlier && (await this.#repeat(earlier, now, signal))) ??
-      (await this.#client.create(Event, this.#newEvent(object, notice, now), { signal }));
+  /** Resolves when what has been recorded so far is written. */
+  async flush(): Promise<void> {
+    await Promise.all([...this.#recent.values()].map(({ writes }) => writes));
+  }
+
+  #record(object: KubeObject, notice: Notice, client: Client): Promise<void> {
+    const { type, reason, message: text } = notice;
+    const message = text.length > longestMessage ? `${text.slice(0, longestMessage - 1)}…` : text;
+    const series = this.#seriesOf(JSON.stringify([object.metadata.uid, type, reason, message]));
+    series.count++;
+    series.writes = series.writes
+      .then(() => this.#write(series, client, () => this.#newEvent(object, { type, reason, message })))
+      .catch((error: unknown) => {
+        const fields = { object: describeObject(object), reason, error: messageOf(error) };
+        this.#log.warn(fields, "cannot record an Event");
+      });
+    return series.writes;
+  }
+
+  #seriesOf(key: string): Series {
+    const series = this.#recent.get(key) ?? { count: 0, writes: Promise.resolve() };
     this.#recent.delete(key);
-    this.#recent.set(key, event);
+    this.#recent.set(key, series);
     for (const oldest of this.#recent.keys()) {
-      if (this.#recent.size <= eventsRemembered) break;
+      if (this.#recent.size <= seriesRemembered) break;
       this.#recent.delete(oldest);
     }
+    return series;
   }
 
-  async #repeat(
-    { metadata, count = 1 }: Event,
-    now: string,
-    signal: AbortSignal,
-  ): Promise<Event | undefined> {
-    try {
-      const body = { count: count + 1, lastTimestamp: now };
-      return await this.#client.patch(Event, metadata, { type: "merge", body }, { signal });
-    } catch (error) {
-      // Events expire, after an hour by default.
-      if (isApiError(error, "NotFound")) return undefined;
-      throw error;
-    }
+  async #write(series: Series, client: Client, fresh: () => InputOf<typeof Event>): Promise<void> {
+    const { count, stored } = series;
+    if (stored?.count === count) return;
+    const body = { count, lastTimestamp: formatTime(new Date()) };
+    const repeated =
+      stored &&
+      (await client.patch(Event, stored.metadata, { type: "merge", body }).catch((error: unknown) => {
+        // Events expire, after an hour by default.
+        if (!isApiError(error, "NotFound")) throw error;
+      }));
+    const { name, namespace } = (repeated ?? (await client.create(Event, { ...fresh(), ...body }))).metadata;
+    series.stored = { metadata: { name, namespace }, count };
   }
 
-  #newEvent({ apiVersion, kind, metadata }: KubeObject, notice: Notice, now: string) {
+  #newEvent({ apiVersion, kind, metadata }: KubeObject, notice: Notice): InputOf<typeof Event> {
     const { name, namespace, uid, resourceVersion } = metadata;
     return {
       // The server wants the Events of cluster-scoped objects in `default`.
@@ -93,9 +108,7 @@ export class EventRecorder {
       },
       involvedObject: { apiVersion, kind, name, namespace, uid, resourceVersion },
       ...notice,
-      count: 1,
-      firstTimestamp: now,
-      lastTimestamp: now,
+      firstTimestamp: formatTime(new Date()),
       source: { component: this.#component },
       reportingComponent: this.#component,
     };

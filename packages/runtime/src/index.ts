@@ -1,12 +1,32 @@
-export type { Cache, CacheStatus, Change } from "./cache.ts";
 export type {
-  ControllerBuilder,
-  ControllerOptions,
-  Mapper,
-  Predicate,
-  SourceOptions,
-} from "./controller-builder.ts";
-export { TerminalError } from "./errors.ts";
+  Cache,
+  CacheOptions,
+  CacheStatus,
+  Change,
+  Projected,
+  ProjectionOptions,
+  WaitOptions,
+} from "./cache.ts";
+export type { ConditionReport } from "./conditions.ts";
+export type { ControllerBuilder, ControllerOptions, Mapper, SourceOptions } from "./controller-builder.ts";
+export type { LeaderElectionOptions, Shard } from "./election-options.ts";
+export {
+  isNotSyncedError,
+  isRunAbortedError,
+  isTerminalError,
+  type NotSyncedError,
+  type RunAbortedError,
+  TerminalError,
+} from "./errors.ts";
 export type { Events } from "./events.ts";
-export { type CacheOptions, createOperator, type Operator, type OperatorOptions } from "./operator.ts";
+export type { Check, Operator, OperatorOptions } from "./operator-api.ts";
+export { createOperator } from "./operator.ts";
+export {
+  annotationsChanged,
+  anyOf,
+  changed,
+  generationChanged,
+  labelsChanged,
+  type Predicate,
+} from "./predicates.ts";
 export type { ReconcileContext, Reconciler, ReconcileResult } from "./reconciler.ts";

@@ -1,128 +1,72 @@
-import { once, setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Client, KubeObject, Logger, Resource } from "@kubeloom/api";
-import type { Indexes } from "@kubeloom/indexers";
-import type { Cache } from "./cache.ts";
-import { buildController, type ControllerBuilder, type ControllerOptions } from "./controller-builder.ts";
-import { Controller } from "./controller.ts";
-import { EventRecorder } from "./events.ts";
-import { Informer } from "./informer.ts";
+import type { KubeObject, Resource } from "@kubeloom/api";
+import type { Cache, CacheOptions } from "./cache.ts";
+import { buildController, type ControllerHost, type ControllerOptions } from "./controller-builder.ts";
+import { type HttpServer, parseAddress, startHttpServer } from "./http-server.ts";
 import { stderrLogger } from "./logger.ts";
-
-export interface OperatorOptions {
-  /** The source of its Events. */
-  readonly name: string;
-  readonly client: Client;
-  /** Default: JSON lines on standard error. */
-  readonly logger?: Logger;
-  /** How long a stop waits for reconciles under way before it aborts them. Default: 10,000. */
-  readonly stopTimeoutMs?: number;
-}
-
-export interface CacheOptions<T, Name extends string> {
-  readonly indexes?: Indexes<T, Name>;
-}
-
-export interface Operator {
-  readonly client: Client;
-  readonly log: Logger;
-  /** The cache of a kind. Everyone who asks for that kind shares one watch, and adds indexes to one store. */
-  readonly cache: <T extends KubeObject, Name extends string = never>(
-    resource: Resource<T>,
-    options?: CacheOptions<NoInfer<T>, Name>,
-  ) => Cache<T, Name>;
-  /** Begins a controller for a kind. It runs while its caches are synced. */
-  controller<T extends KubeObject>(
-    kind: Resource<T> | Cache<T>,
-    options?: ControllerOptions<NoInfer<T>>,
-  ): ControllerBuilder<T>;
-  /** Runs until the signal is aborted, then lets reconciles finish and resolves. An operator runs once. */
-  run(options: { readonly signal: AbortSignal }): Promise<void>;
-  /**
-   * For tests: resolves when every cache equals the server and no reconcile is running or due within
-   * a second. It lists every kind, and on a cluster that keeps changing it may never resolve.
-   */
-  settled(options?: { readonly signal?: AbortSignal }): Promise<void>;
-}
-
-const settleHorizonMs = 1000;
-
-function cacheKey(resource: Resource): string {
-  const { plural, metadataOnly = false, versions = [resource] } = resource;
-  return `${plural} ${versions.map(({ apiVersion }) => apiVersion).join()} ${metadataOnly}`;
-}
+import type { Operator, OperatorOptions } from "./operator-api.ts";
+import { Probes } from "./probes.ts";
+import { settle } from "./settle.ts";
+import { stopRequested } from "./signals.ts";
+import { Workings } from "./workings.ts";
 
 /** An idle operator. Add caches and controllers, before `run` or during it. */
 export function createOperator(options: OperatorOptions): Operator {
-  const { name, client, logger: log = stderrLogger(), stopTimeoutMs = 10_000 } = options;
-  const stopped = new AbortController();
-  setMaxListeners(0, stopped.signal);
-  const recorder = new EventRecorder(client, { component: name, log });
-  const informers = new Map<string, Informer>();
-  const controllers: Controller[] = [];
-  let watching: Promise<void>[] | undefined;
+  const { name, client, logger: log = stderrLogger(), httpAddress, unreadyAfterMs = 30_000 } = options;
+  const address = httpAddress === undefined ? undefined : parseAddress(httpAddress);
+  const workings = new Workings(options, log);
+  const { caches, controllers } = workings;
+  const probes = new Probes(workings, unreadyAfterMs);
+  const host: ControllerHost = { resolve: (kind) => caches.resolve(kind), add: (spec) => workings.add(spec) };
+  let server: HttpServer | undefined;
+  let hasRun = false;
 
-  function informerFor(kind: Resource | Cache): Informer {
-    if (kind instanceof Informer) return kind;
-    const resource = "resource" in kind ? kind.resource : kind;
-    let informer = informers.get(cacheKey(resource));
-    if (!informer) {
-      informer = new Informer(resource, { client, log });
-      informers.set(cacheKey(resource), informer);
-      watching?.push(informer.run(stopped.signal));
-    }
-    return informer;
+  function cache(resource: Resource, cacheOptions: CacheOptions<KubeObject, string> = {}) {
+    const entry = caches.open(resource, cacheOptions);
+    entry.informer.store.addIndexes(cacheOptions.indexes ?? {});
+    return entry.cache;
   }
 
-  const cache = (resource: Resource, { indexes = {} }: CacheOptions<KubeObject, string> = {}) => {
-    const informer = informerFor(resource);
-    informer.addIndexes(indexes);
-    return informer;
-  };
+  function removeCache(unwanted: Cache) {
+    const { informer } = caches.resolve(unwanted);
+    const user = controllers.find(({ sources }) => sources.some((source) => source.informer === informer));
+    if (user) throw new Error(`cannot remove the cache of ${informer.name}: controller ${user.name} uses it`);
+    caches.remove(informer);
+  }
+
   const controller = (kind: Resource | Cache, controllerOptions: ControllerOptions<KubeObject> = {}) =>
-    buildController(
-      {
-        informerFor,
-        add: (spec) =>
-          controllers.push(new Controller(spec, { client, log, recorder, signal: stopped.signal })),
-      },
-      kind,
-      controllerOptions,
-    );
+    buildController(host, kind, controllerOptions);
 
   return {
     client,
     log,
+    get isLeader() {
+      return workings.isLeader;
+    },
+    get httpUrl() {
+      return server?.url;
+    },
     // The machinery is the same for every kind; only these signatures know the types.
     cache: cache as unknown as Operator["cache"],
+    removeCache: removeCache as Operator["removeCache"],
     controller: controller as unknown as Operator["controller"],
+    addCheck: (probe, checkName, check) => probes.add(probe, checkName, check),
+    settled: ({ signal } = {}) => settle(workings, signal),
 
-    async run({ signal }) {
-      if (watching) throw new Error(`operator ${name} has already been run`);
-      watching = [...informers.values()].map((informer) => informer.run(stopped.signal));
-      if (!signal.aborted) await once(signal, "abort");
-
-      const drained = Promise.all(controllers.map((each) => each.stop()));
-      const late = await Promise.race([drained, sleep(stopTimeoutMs, "late", { signal: stopped.signal })]);
-      if (late === "late") log.warn({ stopTimeoutMs }, "aborting reconciles that did not finish in time");
-      stopped.abort(new Error(`operator ${name} has stopped`));
-      await Promise.all(watching);
-    },
-
-    async settled({ signal } = {}) {
-      const busy = () => controllers.some((each) => each.hasWork(settleHorizonMs));
-      const runs = () => controllers.reduce((sum, each) => sum + each.started, 0);
-      for (;;) {
-        stopped.signal.throwIfAborted();
-        if (!busy()) {
-          const before = runs();
-          const current = await Promise.all(
-            [...informers.values()].map((each) => each.isCurrent({ signal })),
-          );
-          if (current.every(Boolean) && runs() === before && !busy()) return;
-        }
-        await sleep(25, undefined, { signal });
+    async run({ signal } = {}) {
+      if (hasRun) throw new Error(`operator ${name} has already been run`);
+      hasRun = true;
+      if (address) {
+        // Loaded here, so that an operator without metrics does not pay for prom-client.
+        const { createMetrics } = await import("./metrics.ts");
+        server = await startHttpServer(address, probes, createMetrics(workings));
+        log.info({ url: server.url }, "serving probes and metrics");
       }
+      const stop = stopRequested(signal);
+      if (!signal?.aborted) workings.start();
+      await stop;
+      await workings.stop();
+      await server?.close();
+      server = undefined;
     },
   };
 }

@@ -1,13 +1,20 @@
-import { type Client, isApiError, type KubeObject, type Logger, type Resource } from "@kubeloom/api";
+import { type Client, isApiError, type KubeObject, type Logger } from "@kubeloom/api";
+import type { ConditionReport } from "./conditions.ts";
 import type { Events } from "./events.ts";
+import type { Informer } from "./informer.ts";
 
 export interface ReconcileContext {
+  /** The cluster of the object being reconciled. Once `signal` is aborted, calls are cancelled and refused. */
   readonly client: Client;
-  /** Aborted when the operator can wait for this run no longer. */
+  /** Puts the same guard on another cluster's client. */
+  readonly fence: (client: Client) => Client;
+  /** Aborted, with a `RunAbortedError`, when the Lease is lost or a stop can wait for this run no longer. */
   readonly signal: AbortSignal;
   readonly log: Logger;
   /** Records Events about the object being reconciled. */
   readonly events: Events;
+  /** Sets one of the object's `status.conditions`, with its generation. It writes only if that changes something. */
+  readonly setCondition: (condition: ConditionReport) => Promise<void>;
 }
 
 export type ReconcileResult = void | { readonly requeueAfterMs: number };
@@ -25,18 +32,18 @@ export interface Finalizer<T> {
 
 /** Puts the finalizer on before `reconcile` first runs, and takes it off only when `cleanUp` has finished. */
 export function withFinalizer(
-  resource: Resource,
+  primary: Informer,
   { name, cleanUp }: Finalizer<KubeObject>,
   reconcile: Reconciler<KubeObject>,
 ): Reconciler<KubeObject> {
   return async (object, context) => {
-    const { client, signal } = context;
+    const { client } = context;
     const { finalizers = [], deletionTimestamp, resourceVersion } = object.metadata;
     // A merge patch replaces the whole list, so the version guards other controllers' finalizers.
     const store = (list: string[]) => {
       const body = { metadata: { finalizers: list, resourceVersion } };
       return client
-        .patch(resource, object.metadata, { type: "merge", body }, { signal })
+        .patch(primary.feed.resource, object.metadata, { type: "merge", body })
         .catch((error: unknown) => {
           if (isApiError(error, "NotFound")) return undefined;
           throw error;
@@ -45,8 +52,9 @@ export function withFinalizer(
 
     const held = finalizers.includes(name);
     if (!deletionTimestamp) {
-      const guarded = held ? object : await store([...finalizers, name]);
-      return guarded && reconcile(guarded, context);
+      if (held) return reconcile(object, context);
+      const guarded = await store([...finalizers, name]);
+      return guarded && reconcile(primary.prepare(guarded), context);
     }
     if (!held) return;
     const unfinished = await cleanUp(object, context);

@@ -1,7 +1,15 @@
 import { type Backoff, backoffMs } from "./backoff.ts";
 
 /** The longest delay that `setTimeout` takes; beyond it, it fires at once. */
-const longestDelayMs = 2 ** 31 - 1;
+export const longestDelayMs = 2 ** 31 - 1;
+
+export interface QueueStats {
+  readonly depth: number;
+  readonly adds: number;
+  readonly retries: number;
+  /** How long each active key has been so. */
+  readonly activeMs: readonly number[];
+}
 
 /**
  * Keys that need work, first in first out. A key waits in it at most once and is never handed out
@@ -12,11 +20,14 @@ export class WorkQueue {
   readonly #onReady: () => void;
   #order: string[] = [];
   #head = 0;
-  readonly #waiting = new Set<string>();
-  readonly #active = new Set<string>();
+  /** Each with the time at which it became so. */
+  readonly #waiting = new Map<string, number>();
+  readonly #active = new Map<string, number>();
   readonly #delayed = new Map<string, { dueAt: number; timer: NodeJS.Timeout }>();
   readonly #failures = new Map<string, number>();
   #closed = false;
+  #adds = 0;
+  #retries = 0;
 
   /** `onReady` is called whenever `take` has one more key to give. */
   constructor(backoff: Backoff, onReady: () => void) {
@@ -26,6 +37,12 @@ export class WorkQueue {
 
   get active(): number {
     return this.#active.size;
+  }
+
+  get stats(): QueueStats {
+    const now = performance.now();
+    const activeMs = [...this.#active.values()].map((since) => now - since);
+    return { depth: this.#waiting.size, adds: this.#adds, retries: this.#retries, activeMs };
   }
 
   /** Whether any key is waiting, active, or due within `horizonMs`. */
@@ -39,13 +56,14 @@ export class WorkQueue {
 
   add(key: string): void {
     if (this.#closed || this.#waiting.has(key)) return;
-    this.#waiting.add(key);
+    this.#adds++;
+    this.#waiting.set(key, performance.now());
     if (!this.#active.has(key)) this.#push(key);
   }
 
   /** Adds the key later. Of several delays for one key, the earliest counts. */
   addAfter(key: string, delayMs: number): void {
-    if (delayMs <= 0) return this.add(key);
+    if (!(delayMs > 0)) return this.add(key);
     const dueAt = performance.now() + delayMs;
     if (this.#closed || (this.#delayed.get(key)?.dueAt ?? Infinity) <= dueAt) return;
     this.#cancelDelay(key);
@@ -60,6 +78,7 @@ export class WorkQueue {
   retry(key: string, atLeastMs = 0): void {
     const failures = (this.#failures.get(key) ?? 0) + 1;
     this.#failures.set(key, failures);
+    this.#retries++;
     this.addAfter(key, Math.max(atLeastMs, backoffMs(this.#backoff, failures)));
   }
 
@@ -68,16 +87,18 @@ export class WorkQueue {
   }
 
   /** The next key, which stays active until `done`. The run that follows stands in for any delayed one. */
-  take(): string | undefined {
+  take(): { key: string; waitedMs: number } | undefined {
     const key = this.#order[this.#head];
     if (key === undefined) return undefined;
     // `shift` would move every other key each time.
     if (++this.#head * 2 >= this.#order.length)
       [this.#order, this.#head] = [this.#order.slice(this.#head), 0];
+    const now = performance.now();
+    const waitedMs = now - (this.#waiting.get(key) ?? now);
     this.#waiting.delete(key);
     this.#cancelDelay(key);
-    this.#active.add(key);
-    return key;
+    this.#active.set(key, now);
+    return { key, waitedMs };
   }
 
   done(key: string): void {
