@@ -22,7 +22,7 @@ export interface ConnectOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** The name that writes are recorded under in `managedFields`. Default: `kubeloom`. */
   readonly fieldManager?: string;
-  /** The deadline of each request with its retries, of opening a watch, and of an exec plugin. Default: 60,000. */
+  /** The deadline of each request with its retries, and of opening a watch. Default: 60,000. */
   readonly timeoutMs?: number;
   /** A connection that has gone silent, or does not open, is dropped within this time. Default: 30,000. */
   readonly silenceTimeoutMs?: number;
@@ -91,7 +91,13 @@ export async function connect(options: ConnectOptions = {}): Promise<ClusterClie
   const pool = new Pool(endpoint, poolOptions);
   const priorityPool = new Pool(endpoint, { ...poolOptions, impatient: true });
   const credentials = new CredentialCache(
-    credentialSource(selection, { env, timeoutMs, overTls, signal: closing.signal }),
+    // A plugin is ended a little before its callers give up, so that they learn what it said.
+    credentialSource(selection, {
+      env,
+      timeoutMs: Math.ceil(timeoutMs * 0.9),
+      overTls,
+      signal: closing.signal,
+    }),
     (error) =>
       closing.signal.aborted ||
       warn(`cannot renew credentials, so the last ones stay in use: ${messageOf(error)}`),

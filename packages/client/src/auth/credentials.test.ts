@@ -191,7 +191,7 @@ test("a plugin that hangs is named at the deadline, and is ended", async () => {
     client.get(ConfigMap, ref, { timeoutMs }).catch((error) => error),
   );
   expect((await hasty).message).toContain("no credentials within 10 ms");
-  expect((await patient).message).toContain("did not finish within 200 ms");
+  expect((await patient).message).toContain("did not finish within 180 ms");
 });
 
 test("credentials are renewed early with no wait, and outlive a failed renewal", async () => {

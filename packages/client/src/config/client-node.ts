@@ -26,10 +26,8 @@ export function versionProblem(
 
 /** The whole of client-node, which takes about 0.4 s to load. */
 export async function loadClientNode(): Promise<typeof import("@kubernetes/client-node")> {
-  try {
-    return await import("@kubernetes/client-node");
-  } catch (cause) {
-    const problem = versionProblem();
-    throw problem ? new Error(problem, { cause }) : cause;
-  }
+  // Checked first, as on Node 20 that import's failure ends the process even when it is caught.
+  const problem = versionProblem();
+  if (problem) throw new Error(problem);
+  return import("@kubernetes/client-node");
 }
