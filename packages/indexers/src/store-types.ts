@@ -24,15 +24,15 @@ export interface StoreReader<T extends KubeObject, Name extends string = never> 
   readonly list: (query?: Query<Name>) => T[];
   /** The objects that an index files under `key`. No object is under `undefined`. */
   readonly by: (index: Name, key: string | undefined, options?: LookupOptions) => T[];
-}
-
-export interface Store<T extends KubeObject, Name extends string = never> extends StoreReader<T, Name> {
   /** How many objects `list` would give. */
   readonly count: (query?: Query<Name>) => number;
   /** The keys of an index that have objects under them. */
   readonly keys: (index: Name, options?: LookupOptions) => string[];
   /** The same keys, each with its number of objects. */
   readonly countBy: (index: Name, options?: LookupOptions) => Map<string, number>;
+}
+
+export interface Store<T extends KubeObject, Name extends string = never> extends StoreReader<T, Name> {
   /** Adds or replaces an object, and returns the one it replaces. */
   set(object: T): T | undefined;
   /** Removes an object and returns it. */
