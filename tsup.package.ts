@@ -14,8 +14,8 @@ const modules = Object.keys(exports)
 
 export default defineConfig({
   entry: bin ? ["src/bin.ts"] : modules,
-  // Not the root tsconfig.json, whose paths would bundle the sibling packages in.
-  tsconfig: "../../tsconfig.base.json",
+  // It has no paths, which would bundle siblings in, and no files, which siblings may be rewriting.
+  tsconfig: "../../tsconfig.build.json",
   format: "esm",
   target: "node20",
   removeNodeProtocol: false,
