@@ -1,13 +1,16 @@
+import { randomUUID } from "node:crypto";
 import { findCondition } from "@kubeloom/api";
 import { MachinePool } from "@kubeloom/api/cluster-api";
 import { CustomResourceDefinition, Node } from "@kubeloom/api/core";
 import { connect } from "@kubeloom/client";
 import { ownershipAnnotation } from "@kubeloom/node-manager";
-import { installCrds, startControlPlane } from "@kubeloom/testing";
-import { beforeAll, expect, test } from "vitest";
+import { createOperator } from "@kubeloom/runtime";
+import { createUser, installCrds, startControlPlane } from "@kubeloom/testing";
+import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { createFleetOperator, NodePolicy, nodePolicyProblems } from "../index.ts";
+import { addNodesController } from "./controller.ts";
 
-let plane, client, operator;
+let plane, client, operator, stopOperator;
 const quiet = { debug() {}, info() {}, warn() {}, error() {}, child: () => quiet };
 
 beforeAll(async () => {
@@ -16,9 +19,9 @@ beforeAll(async () => {
   operator = createFleetOperator({ client, controllers: ["nodes"], logger: quiet });
   const stop = new AbortController();
   const running = operator.run({ signal: stop.signal });
+  stopOperator = () => (stop.abort(), running);
   return async () => {
-    stop.abort();
-    await running;
+    await stopOperator();
     await plane.stop();
   };
 });
@@ -188,4 +191,45 @@ test("a pool matches by provider id alone, and its labels outlast the CRD", asyn
   await expect.poll(() => operator.cache(MachinePool).status.state).toBe("not-served");
   expect(await statusOf("f")).toMatchObject({ reason: "PoolsUnavailable" });
   expect(await labelsOf("member")).toEqual({ gpu: "yes" });
+});
+
+// Last, since it takes the place of the operator that the other tests share.
+test("with a nodeClient it manages another cluster's nodes, on the documented permissions", async () => {
+  await stopOperator();
+  await installCrds(plane.access, { resources: [MachinePool] });
+  const allow = (group, resource, ...verbs) => ({ apiGroups: [group], resources: [resource], verbs });
+  const connectWith = async (access, rules) => connect(await createUser(access, { rules }));
+  const hub = await connectWith(plane.access, [
+    allow("kubeloom.dev", "nodepolicies", "list", "watch", "patch"),
+    allow("kubeloom.dev", "nodepolicies/status", "update"),
+    allow("cluster.x-k8s.io", "machinepools", "list", "watch"),
+    allow("", "events", "create", "patch"),
+  ]);
+  const nodeClient = await connectWith(inject("plane"), [
+    allow("", "nodes", "get", "list", "watch", "patch"),
+  ]);
+  const remote = createOperator({ name: "remote", client: hub, logger: quiet });
+  addNodesController(remote, { nodeClient });
+  const stop = new AbortController();
+  const running = remote.run({ signal: stop.signal });
+  onTestFinished(() => (stop.abort(), running));
+
+  const name = randomUUID();
+  const node = { metadata: { name }, spec: { providerID: `test:///${name}` } };
+  const machinePool = { namespace: "default", name: "workload" };
+  using workload = await connect(inject("plane"));
+  await Promise.all([workload.create(Node, node), client.create(Node, node)]);
+  await client.create(MachinePool, {
+    metadata: machinePool,
+    spec: { providerIDList: [node.spec.providerID] },
+  });
+  await createPolicy("h", { machinePool, labels: { reached: "yes" } });
+  const labelsIn = async (cluster) => (await cluster.get(Node, { name })).metadata.labels;
+  await expect.poll(() => labelsIn(workload)).toEqual({ reached: "yes" });
+  await expect.poll(async () => (await client.get(NodePolicy, { name: "h" })).status?.matchingNodes).toBe(1);
+  expect(await labelsIn(client)).toBeUndefined();
+
+  await client.delete(NodePolicy, { name: "h" });
+  await expect.poll(() => client.get(NodePolicy, { name: "h" })).toBeUndefined();
+  expect(await labelsIn(workload)).toBeUndefined();
 });

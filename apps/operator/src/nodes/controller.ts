@@ -12,10 +12,15 @@ import { NodePolicy, nodePolicyProblems } from "./node-policy.ts";
 import { type Outcome, outcomeOf, reportOutcome } from "./outcome.ts";
 import { releaseNodes } from "./release.ts";
 
+export interface NodesControllerOptions {
+  /** The cluster whose nodes are managed. Default: the operator's, which always holds the policies and pools. */
+  readonly nodeClient?: Client;
+}
+
 /** The `nodes` controller: keeps what each NodePolicy asks for on its nodes, and takes back only what it set. */
-export function addNodesController(operator: Operator): void {
+export function addNodesController(operator: Operator, { nodeClient }: NodesControllerOptions = {}): void {
   const policies = operator.cache(NodePolicy);
-  const nodes = operator.cache(Node, { indexes: nodeIndexes });
+  const nodes = operator.cache(Node, { indexes: nodeIndexes, client: nodeClient });
   const pools = operator.cache(MachinePool, { indexes: machinePoolIndexes });
   const stores = { nodes, pools };
   const changes = logChanges(nodes, pools);
@@ -23,7 +28,7 @@ export function addNodesController(operator: Operator): void {
   policies.subscribe(({ type, object }) => {
     if (type === "deleted") standings.delete(object.metadata.name);
   });
-  const writerOfNodes = (context: ReconcileContext): Client => context.client;
+  const writerOfNodes = ({ client, fence }: ReconcileContext) => (nodeClient ? fence(nodeClient) : client);
 
   /** Why no node may be touched now, if that is so. */
   async function obstacle(policy: NodePolicy, signal: AbortSignal): Promise<Outcome | undefined> {
