@@ -2,6 +2,8 @@ import { conditions, labelSelector, quantities, taints } from "./common-shapes.t
 import { defineResource, firstServed, type ObjectOf } from "./resource.ts";
 import { boolean, integer, list, object, schemaOf, string } from "./shape.ts";
 
+export * from "./ocm-placement.ts";
+
 export const ManagedCluster = defineResource({
   apiVersion: "cluster.open-cluster-management.io/v1",
   kind: "ManagedCluster",
