@@ -408,6 +408,12 @@ importers:
       '@bufbuild/cel':
         specifier: ^0.6.2
         version: 0.6.2(@bufbuild/protobuf@2.17.0)
+      '@bufbuild/protobuf':
+        specifier: ^2.6.2
+        version: 2.17.0
+      p-map:
+        specifier: 'catalog:'
+        version: 7.1.2
       semver:
         specifier: 'catalog:'
         version: 7.8.6

@@ -1,1 +1,2 @@
-export { addPlacementRuleController, type PlacementRuleOptions } from "./rule/controller.ts";
+export { addPlacementController, type PlacementControllerOptions } from "./ocm/controller.ts";
+export { addPlacementRuleController, type PlacementRuleControllerOptions } from "./rule/controller.ts";

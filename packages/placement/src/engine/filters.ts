@@ -1,16 +1,47 @@
 import { formatSelector, labelMatcher, labelValue, type Selector } from "@kubeloom/api";
-import type { Filter } from "./place.ts";
+import type { Cluster } from "./cluster.ts";
+import type { RejectedVerdict } from "./decision.ts";
+
+export interface Filter {
+  readonly name: string;
+  /** Why the cluster cannot be used, or `undefined` if it can. Equal reasons are counted together. */
+  reject(cluster: Cluster): string | undefined;
+}
+
+/** The verdict of the first filter that rejects the cluster, if one does. */
+export function rejectionOf(cluster: Cluster, filters: readonly Filter[]): RejectedVerdict | undefined {
+  for (const filter of filters) {
+    const reason = filter.reject(cluster);
+    if (reason !== undefined) return { cluster, outcome: "rejected", filter: filter.name, reason };
+  }
+  return undefined;
+}
+
+/** Needs the cluster's registry to report it healthy. */
+export const ready: Filter = {
+  name: "ready",
+  reject: (cluster) => (cluster.ready === "True" ? undefined : "it is not ready"),
+};
 
 export const notTerminating: Filter = {
   name: "terminating",
   reject: (cluster) => (cluster.terminating ? "it is being deleted" : undefined),
 };
 
+function matchField(name: "labels" | "claims", selector: Selector): Filter {
+  const matches = labelMatcher(selector);
+  const reason = `its ${name} do not match ${formatSelector(selector)}`;
+  return { name, reject: (cluster) => (matches(cluster[name]) ? undefined : reason) };
+}
+
 /** @throws ValidationError if the selector is invalid. */
 export function matchLabels(selector: Selector): Filter {
-  const matches = labelMatcher(selector);
-  const reason = `its labels do not match ${formatSelector(selector)}`;
-  return { name: "labels", reject: (cluster) => (matches(cluster.labels) ? undefined : reason) };
+  return matchField("labels", selector);
+}
+
+/** Tests claims as if they were labels. @throws ValidationError if the selector is invalid. */
+export function matchClaims(selector: Selector): Filter {
+  return matchField("claims", selector);
 }
 
 export interface NameOptions {

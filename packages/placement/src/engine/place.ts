@@ -1,94 +1,83 @@
-import { assertValid } from "@kubeloom/api";
+import { assertValid, type FieldProblem } from "@kubeloom/api";
 import { type Cluster, compareClusters } from "./cluster.ts";
-
-export interface Filter {
-  readonly name: string;
-  /** Why the cluster cannot be used, or `undefined` if it can. */
-  reject(cluster: Cluster): string | undefined;
-}
-
-export interface Scorer {
-  readonly name: string;
-  /** Default: 1. */
-  readonly weight?: number;
-  /** One score for each cluster that passed the filters, in their order. Higher is better. */
-  score(clusters: readonly Cluster[]): readonly number[];
-}
+import type { Decision, Verdict } from "./decision.ts";
+import type { Filter } from "./filters.ts";
+import { lazy, withLazyFields } from "./lazy.ts";
+import { rank, type Scorer, type TieBreak } from "./rank.ts";
+import { Rejections } from "./rejections.ts";
+import { describeSpread, hasDomain, pickSpread, type SpreadConstraint } from "./spread.ts";
 
 export interface PlaceOptions {
   /** The most clusters to select. Default: all that pass the filters. */
   readonly count?: number;
+  /** Tried in order. The first that rejects a cluster is named in its verdict. */
   readonly filters?: readonly Filter[];
   readonly scorers?: readonly Scorer[];
   /** Orders clusters with equal totals, lowest first. Remaining ties go by name. */
-  readonly tieBreak?: (cluster: Cluster) => number;
+  readonly tieBreak?: TieBreak;
+  /** The most important first. */
+  readonly spread?: readonly SpreadConstraint[];
 }
 
-export type Verdict =
-  | {
-      readonly cluster: Cluster;
-      readonly outcome: "selected" | "outranked";
-      readonly total: number;
-      /** Each scorer's score, before its weight. */
-      readonly scores: Readonly<Record<string, number>>;
-    }
-  | {
-      readonly cluster: Cluster;
-      readonly outcome: "rejected";
-      readonly filter: string;
-      readonly reason: string;
-    };
-
-export interface Decision {
-  /** Best first. */
-  readonly selected: readonly Cluster[];
-  /** One for each cluster: the selected and the outranked by rank, then the rejected by name. */
-  readonly verdicts: readonly Verdict[];
-}
-
-function rejection(cluster: Cluster, filters: readonly Filter[]): Verdict | undefined {
-  for (const filter of filters) {
-    const reason = filter.reject(cluster);
-    if (reason !== undefined) return { cluster, outcome: "rejected", filter: filter.name, reason };
-  }
-  return undefined;
+/** What is wrong with `value`, unless it is absent or a whole number from `least`. */
+export function wholeNumberProblems(value: number | undefined, least: number, field: string): FieldProblem[] {
+  const fine = value === undefined || (Number.isInteger(value) && value >= least);
+  return fine ? [] : [{ field, message: `must be a whole number from ${least}, not ${value}` }];
 }
 
 /** Filters, scores and picks clusters. Pure, and independent of the order of `clusters`. */
 export function place(clusters: readonly Cluster[], options: PlaceOptions = {}): Decision {
-  const { count = clusters.length, filters = [], scorers = [], tieBreak } = options;
-  const countIsValid = Number.isInteger(count) && count >= 0;
-  assertValid(
-    "the placement",
-    countIsValid ? [] : [{ field: "count", message: "must be a whole number from 0" }],
-  );
+  return decide(clusters, options, { inNameOrder: false });
+}
 
-  const passed: Cluster[] = [];
-  const rejected: Verdict[] = [];
-  for (const cluster of clusters.toSorted(compareClusters)) {
-    const verdict = rejection(cluster, filters);
-    if (verdict) rejected.push(verdict);
-    else passed.push(cluster);
+/** {@link place}, for callers that may know the clusters to be sorted already. */
+export function decide(
+  clusters: readonly Cluster[],
+  options: PlaceOptions,
+  { inNameOrder }: { inNameOrder: boolean },
+): Decision {
+  const { count = clusters.length, scorers = [], spread = [], tieBreak } = options;
+  assertValid("the placement", [
+    ...wholeNumberProblems(count, 0, "count"),
+    ...spread.flatMap(({ maxSkew }, i) => wholeNumberProblems(maxSkew, 1, `spread[${i}].maxSkew`)),
+  ]);
+
+  const filters = [...(options.filters ?? []), ...spread.filter(({ hard }) => hard).map(hasDomain)];
+  const rejected = new Rejections();
+  const passed = clusters.filter((cluster) => rejected.test(cluster, filters));
+  const { ranked, verdictOf } = rank(inNameOrder ? passed : passed.sort(compareClusters), scorers, tieBreak);
+  const picks = spread.length > 0 ? pickSpread(ranked, count, spread) : undefined;
+  const picked = picks?.picked ?? ranked.slice(0, count);
+  // With places left over, nobody was outranked: only a hard constraint can have kept a cluster out.
+  const outranks = picked.length === count;
+  for (const { entry, heldBackBy } of outranks ? [] : (picks?.rest ?? [])) {
+    rejected.add(
+      entry.cluster,
+      "spread",
+      `it would break the spread over ${heldBackBy && describeSpread(heldBackBy)}`,
+    );
   }
 
-  const columns = scorers.map((scorer) => ({ scorer, scores: scorer.score(passed) }));
-  const ranked = passed
-    .map((cluster, i) => ({
-      cluster,
-      total: columns.reduce((sum, { scorer, scores }) => sum + (scorer.weight ?? 1) * (scores[i] ?? 0), 0),
-      scores: Object.fromEntries(columns.map(({ scorer, scores }) => [scorer.name, scores[i] ?? 0])),
-      tie: tieBreak?.(cluster) ?? 0,
-    }))
-    .sort((a, b) => b.total - a.total || a.tie - b.tie);
+  function outranked(): Verdict[] {
+    if (!outranks) return [];
+    if (!picks) return ranked.slice(count).map((entry) => verdictOf(entry, "outranked"));
+    return picks.rest.map(({ entry, heldBackBy }) => ({
+      ...verdictOf(entry, "outranked"),
+      ...(heldBackBy && { reason: `it gave way to the spread over ${describeSpread(heldBackBy)}` }),
+    }));
+  }
 
-  const verdicts = ranked.map(({ cluster, total, scores }, rank): Verdict => ({
-    cluster,
-    outcome: rank < count ? "selected" : "outranked",
-    total,
-    scores,
-  }));
-  return {
-    selected: ranked.slice(0, count).map(({ cluster }) => cluster),
-    verdicts: [...verdicts, ...rejected],
-  };
+  const selectedVerdicts = lazy(() => picked.map((entry) => verdictOf(entry, "selected")));
+  return withLazyFields(
+    { selected: picked.map(({ cluster }) => cluster) },
+    {
+      selectedVerdicts,
+      verdicts() {
+        const last = rejected.verdicts();
+        if (!inNameOrder || picks) last.sort((a, b) => compareClusters(a.cluster, b.cluster));
+        return new Array<Verdict>().concat(selectedVerdicts(), outranked(), last);
+      },
+      rejections: () => rejected.counts(),
+    },
+  );
 }

@@ -1,32 +1,49 @@
 import { ManagedCluster as ClusternetCluster } from "@kubeloom/api/clusternet";
 import { CustomResourceDefinition, Event } from "@kubeloom/api/core";
-import { ManagedCluster, PlacementRule } from "@kubeloom/api/ocm";
+import { ManagedCluster, PlacementDecision, PlacementRuleV1alpha1 as PlacementRule } from "@kubeloom/api/ocm";
 import { connect } from "@kubeloom/client";
-import { createOperator } from "@kubeloom/runtime";
-import { installCrds, startControlPlane } from "@kubeloom/testing";
-import { beforeAll, expect, test } from "vitest";
+import { createUser, installCrds, startControlPlane } from "@kubeloom/testing";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { addPlacementRuleController } from "../controller.ts";
 import { isRegistryReady, listClusters, waitForRegistry } from "../index.ts";
+import { connectThroughProxy, runObserved } from "../watch/testing.ts";
 
 // These tests follow one hub, in order, from no registry to a removed one.
-let plane, client, operator;
+let plane, client, proxy, limited, run, operator;
 const namespace = "default";
+const allow = (group, resources, ...verbs) => ({ apiGroups: [group], resources, verbs });
+const rules = [
+  allow(PlacementRule.group, ["placementrules"], "list", "watch"),
+  allow(PlacementRule.group, ["placementrules/status"], "patch"),
+  allow(ClusternetCluster.group, ["managedclusters"], "list", "watch"),
+  allow(ManagedCluster.group, ["managedclusters"], "list", "watch"),
+  allow(ManagedCluster.group, ["placementdecisions"], "list", "watch", "create", "patch", "delete"),
+  allow(ManagedCluster.group, ["placementdecisions/status"], "patch"),
+  allow(
+    "rbac.authorization.k8s.io",
+    ["clusterroles", "clusterrolebindings", "roles", "rolebindings"],
+    "list",
+    "watch",
+  ),
+  allow("authorization.k8s.io", ["subjectaccessreviews"], "create"),
+  allow("", ["events"], "create", "patch"),
+];
 
 beforeAll(async () => {
   plane = await startControlPlane({ resources: [PlacementRule] });
-  client = await connect(plane);
-  operator = createOperator({ name: "test", client });
-  addPlacementRuleController(operator);
-  const stop = new AbortController();
-  const running = operator.run({ signal: stop.signal });
+  client = await connect({ kubeconfig: plane.kubeconfig });
+  ({ proxy, client: limited } = await connectThroughProxy(await createUser(plane.access, { rules })));
+  run = runObserved(limited, addPlacementRuleController);
+  ({ operator } = run);
   return async () => {
-    stop.abort();
-    await running;
+    await run.stop();
+    await proxy.stop();
     await plane.stop();
   };
 });
 
-const createRule = (name, spec) => client.create(PlacementRule, { metadata: { namespace, name }, spec });
+const createRule = (name, spec, annotations) =>
+  client.create(PlacementRule, { metadata: { namespace, name, annotations }, spec });
 const editRule = (name, spec) =>
   client.patch(PlacementRule, { namespace, name }, { type: "merge", body: { spec } });
 const setReady = (name, status, message = "") =>
@@ -47,7 +64,7 @@ const eventsOf = (name, reason) => client.list(Event, { fields: { "involvedObjec
 test("the controller and waitForRegistry both wait for a registry", async () => {
   await createRule("all", {});
   expect(await picks("all")).toBeUndefined();
-  expect(await eventsOf("all", "RegistryUnavailable")).toHaveLength(1);
+  await expect.poll(() => eventsOf("all", "RegistryUnavailable")).toHaveLength(1);
   expect(await isRegistryReady(client)).toBe(false);
   await expect(listClusters(client)).rejects.toMatchObject({ reason: "NotServed" });
   await expect(waitForRegistry(client, { signal: AbortSignal.timeout(50) })).rejects.toMatchObject({
@@ -76,17 +93,84 @@ test("a broken selector keeps the decisions and gets an Event", async () => {
   await editRule("one", { clusterSelector: { matchExpressions: [{ key: "env", operator: "Is" }] } });
   await setReady("b", "False");
   expect(await picks("one")).toEqual(["b/b"]);
-  expect(await eventsOf("one", "Misconfigured")).toMatchObject([
-    {
-      type: "Warning",
-      message: expect.stringContaining("spec.clusterSelector.matchExpressions[0].operator"),
-    },
-  ]);
+  await expect
+    .poll(() => eventsOf("one", "Misconfigured"))
+    .toMatchObject([
+      {
+        type: "Warning",
+        message: expect.stringContaining("spec.clusterSelector.matchExpressions[0].operator"),
+      },
+    ]);
 });
 
-test("another scheduler's rule is left alone", async () => {
-  await createRule("foreign", { schedulerName: "other" });
+test("a rule goes to the controller with its schedulerName", async () => {
+  await createRule("foreign", { schedulerName: "other", clusterReplicas: 1 });
   expect(await picks("foreign")).toBeUndefined();
+  const other = runObserved(client, (each) => addPlacementRuleController(each, { schedulerName: "other" }));
+  onTestFinished(other.stop);
+  await other.operator.settled();
+  expect(await picks("foreign")).toEqual(["b/b"]);
+  expect(new Set(other.passes)).toEqual(new Set(["default/foreign"]));
+});
+
+test("a change reschedules only the rules that read it", async () => {
+  await createRule("ready", { clusterConditions: [{ type: "Ready", status: "True" }] });
+  expect(await picks("ready")).toEqual([]);
+  run.passes.length = 0;
+  await setReady("b", "False", "a heartbeat");
+  await operator.settled();
+  expect(run.passes).toEqual([]);
+  await setReady("b", "True");
+  expect(await picks("ready")).toEqual(["b/b"]);
+  expect(new Set(run.passes)).toEqual(new Set(["default/ready"]));
+});
+
+test("a rule's user limits it to what RBAC allows, and a failed review keeps the decisions", async () => {
+  const mayGet = (...resourceNames) => [
+    { ...allow(ManagedCluster.group, ["managedclusters"], "get"), resourceNames },
+  ];
+  const user = await createUser(plane.access, { rules: mayGet("b") });
+  const as = (name) => ({ "open-cluster-management.io/user-identity": btoa(name) });
+  await createRule("limited", {}, as(user.name));
+  await createRule("no-shortcut", {}, as("system:serviceaccount:shop:admin"));
+  expect(await picks("limited")).toEqual(["b/b"]);
+  expect(await picks("no-shortcut")).toEqual([]);
+
+  proxy.respond({ status: 403, when: ({ path }) => path.endsWith("subjectaccessreviews") });
+  await user.setRules(mayGet("c"));
+  await expect.poll(() => eventsOf("limited", "AccessReviewFailed")).not.toEqual([]);
+  expect((await client.get(PlacementRule, { namespace, name: "limited" })).status.decisions).toMatchObject([
+    { clusterName: "b" },
+  ]);
+  proxy.heal();
+  await expect.poll(() => picks("limited")).toEqual(["c/c"]);
+});
+
+test("decisions are mirrored once PlacementDecisions are served, but never over another owner's", async () => {
+  const mirrored = async (name) => {
+    await operator.settled();
+    const labels = `cluster.open-cluster-management.io/placementrule=${name}`;
+    return (await client.list(PlacementDecision, { labels })).map(({ status }) =>
+      status.decisions.map((each) => each.clusterName),
+    );
+  };
+  await installCrds(plane.access, { resources: [PlacementDecision] });
+  const owner = {
+    apiVersion: PlacementDecision.apiVersion,
+    kind: "Placement",
+    name: "twin",
+    uid: "1",
+    controller: true,
+  };
+  await client.create(PlacementDecision, {
+    metadata: { namespace, name: "twin-decision-1", ownerReferences: [owner] },
+  });
+  expect(await mirrored("all")).toEqual([["b", "c", "edge"]]);
+  await createRule("twin", {});
+  expect(await mirrored("twin")).toEqual([]);
+  await expect.poll(() => eventsOf("twin", "NotMirrored")).toHaveLength(1);
+  await setReady("b", "False");
+  expect(await mirrored("ready")).toEqual([]);
 });
 
 test("a deleted cluster is dropped, but a deleted registry keeps the decisions", async () => {

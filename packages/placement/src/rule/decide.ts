@@ -1,8 +1,14 @@
-import { assertValid, describeObject, isValidationError, labelValue, quantityToNanos } from "@kubeloom/api";
+import { assertValid, describeObject, labelValue } from "@kubeloom/api";
 import type { PlacementRule } from "@kubeloom/api/ocm";
 import { type Cluster, compareClusters } from "../engine/cluster.ts";
-import { matchConditions, type NameOptions } from "../engine/filters.ts";
-import { type Decision, type Filter, place, type Scorer } from "../engine/place.ts";
+import type { Decision } from "../engine/decision.ts";
+import { type Filter, matchConditions, type NameOptions } from "../engine/filters.ts";
+import { perObject } from "../engine/lazy.ts";
+import { place, wholeNumberProblems } from "../engine/place.ts";
+import type { Scorer } from "../engine/rank.ts";
+import { readNanos } from "../engine/scorers.ts";
+import { tieBreakOf, type TieBreakOptions, tieBreakProblems } from "../engine/tie-break.ts";
+import { identityOf } from "./identity.ts";
 import { selectionFilters, selectionProblems } from "./selection.ts";
 
 /** An entry of `status.decisions`. */
@@ -18,12 +24,29 @@ export interface RuleDecision extends Decision {
   readonly warnings: readonly string[];
 }
 
-const ownSchedulers = ["", "default", "mcm"];
-const hintTypes = ["cpu", "memory"];
+export interface SchedulerOptions {
+  /** Take only the rules with this `spec.schedulerName`. Default: those with none, `default` or `mcm`, as OCM does. */
+  readonly schedulerName?: string;
+}
 
-/** Whether a rule is ours to schedule. One with another `schedulerName` is left wholly alone. */
-export function handlesRule(rule: PlacementRule): boolean {
-  return ownSchedulers.includes(rule.spec.schedulerName ?? "");
+export interface RuleOptions extends NameOptions, TieBreakOptions {
+  /** Whether the user in the rule's annotations may get a cluster; see `reviewAccess`. Unused for a rule with no user. */
+  readonly allowed?: (cluster: Cluster) => boolean;
+  /** More filters, tried after the rule's own. */
+  readonly filters?: readonly Filter[];
+}
+
+const defaultSchedulers = ["", "default", "mcm"];
+/** The allocatable resources that a hint can rank by. */
+export const hintTypes = ["cpu", "memory"];
+
+/** Whether a rule is ours to schedule. One with another `schedulerName`, or being deleted, is left wholly alone. */
+export function handlesRule(
+  { metadata, spec }: PlacementRule,
+  { schedulerName }: SchedulerOptions = {},
+): boolean {
+  const ours = schedulerName === undefined ? defaultSchedulers : [schedulerName];
+  return !metadata.deletionTimestamp && ours.includes(spec.schedulerName ?? "");
 }
 
 /** A cluster-scoped cluster has the hub namespace that is named like it. */
@@ -35,23 +58,25 @@ export function entryKey({ clusterNamespace, clusterName }: RuleEntry): string {
   return `${clusterNamespace}/${clusterName}`;
 }
 
-function allocatableNanos(cluster: Cluster, type: string): bigint {
-  try {
-    return hintTypes.includes(type) ? quantityToNanos(cluster.allocatable?.[type] ?? 0) : 0n;
-  } catch (error) {
-    // One cluster's unreadable report must not stop every rule: it counts as a missing one.
-    if (isValidationError(error)) return 0n;
-    throw error;
-  }
+const hintAmounts = new Map(
+  hintTypes.map((type) => [
+    type,
+    perObject(({ allocatable }: Cluster) => readNanos(allocatable?.[type]) ?? 0n),
+  ]),
+);
+
+/** What a hint of this type ranks a cluster by. */
+export function hintAmount(cluster: Cluster, type = ""): bigint {
+  return hintAmounts.get(type)?.(cluster) ?? 0n;
 }
 
 /** Scores by rank among the distinct amounts, which is exact where a double would not be. */
-function hintScorer({ type = "", order }: { type?: string; order?: string }): Scorer {
+function hintScorer({ type, order }: { type?: string; order?: string }): Scorer {
   return {
     name: "resourceHint",
     weight: order === "asc" ? -1 : 1,
     score(clusters) {
-      const amounts = clusters.map((cluster) => allocatableNanos(cluster, type));
+      const amounts = clusters.map((cluster) => hintAmount(cluster, type));
       const ascending = [...new Set(amounts)].sort((a, b) => (a < b ? -1 : 1));
       const ranks = new Map(ascending.map((amount, rank) => [amount, rank]));
       return amounts.map((amount) => ranks.get(amount) ?? 0);
@@ -59,23 +84,48 @@ function hintScorer({ type = "", order }: { type?: string; order?: string }): Sc
   };
 }
 
-function warningsFor({ spec }: PlacementRule, { verdicts }: Decision, { nameLabel }: NameOptions): string[] {
+function warningsFor(rule: PlacementRule, decision: Decision, { nameLabel, allowed }: RuleOptions): string[] {
+  const { spec } = rule;
   const warnings = [];
   if (spec.policies?.length) warnings.push("spec.policies has no effect");
   if (spec.resourceHint && !hintTypes.includes(spec.resourceHint.type ?? "")) {
     warnings.push("spec.resourceHint.type is neither cpu nor memory, so it ranks all clusters alike");
   }
+  if (identityOf(rule) && !allowed) warnings.push("which clusters its user may get has not been checked");
   if (spec.clusters?.length) {
     const seen = new Set<string | undefined>();
     const repeated = new Set<string | undefined>();
-    for (const { cluster, outcome } of verdicts) {
+    for (const { cluster, outcome } of decision.verdicts) {
+      if (outcome === "rejected") break;
       const name = nameLabel ? labelValue(cluster.labels, nameLabel) : cluster.name;
-      if (outcome !== "rejected") (seen.has(name) ? repeated : seen).add(name);
+      (seen.has(name) ? repeated : seen).add(name);
     }
     if (repeated.size > 0)
       warnings.push(`spec.clusters: several clusters are named ${[...repeated].join(", ")}`);
   }
   return warnings;
+}
+
+/** The condition statuses that a rule wants, by type. Of several entries for one type, the last counts. */
+export function wantedConditions({
+  spec: { clusterConditions = [] },
+}: PlacementRule): Record<string, string> {
+  return Object.fromEntries(clusterConditions.map(({ type = "", status = "" }) => [type, status]));
+}
+
+/**
+ * The filters of a rule's spec, which leaves out its user.
+ * @throws ValidationError if the spec is misconfigured.
+ */
+export function ruleFilters(rule: PlacementRule, options: NameOptions): Filter[] {
+  const { spec } = rule;
+  if (spec.clusterReplicas === 0) return [{ name: "replicas", reject: () => "spec.clusterReplicas is 0" }];
+  assertValid(describeObject(rule), [
+    ...selectionProblems(spec, "spec."),
+    ...wholeNumberProblems(spec.clusterReplicas, 0, "spec.clusterReplicas"),
+    ...tieBreakProblems(rule),
+  ]);
+  return [...selectionFilters(spec, options), matchConditions(wantedConditions(rule))];
 }
 
 /**
@@ -86,29 +136,38 @@ function warningsFor({ spec }: PlacementRule, { verdicts }: Decision, { nameLabe
 export function decidePlacementRule(
   rule: PlacementRule,
   clusters: readonly Cluster[],
-  options: NameOptions = {},
+  options: RuleOptions = {},
 ): RuleDecision {
-  const { spec, status } = rule;
-  const { clusterReplicas: count, resourceHint, clusterConditions = [] } = spec;
-  let filters: Filter[] = [{ name: "replicas", reject: () => "spec.clusterReplicas is 0" }];
-  if (count !== 0) {
-    assertValid(describeObject(rule), [
-      ...selectionProblems(spec, "spec."),
-      ...(count && count < 0 ? [{ field: "spec.clusterReplicas", message: "must not be negative" }] : []),
-    ]);
-    const wanted = Object.fromEntries(clusterConditions.map(({ type = "", status = "" }) => [type, status]));
-    filters = [...selectionFilters(spec, options), matchConditions(wanted)];
+  const { clusterReplicas: count, resourceHint } = rule.spec;
+  const { allowed, filters: more = [] } = options;
+  const filters = ruleFilters(rule, options);
+  if (allowed && identityOf(rule)) {
+    filters.push({
+      name: "user",
+      reject: (cluster) => (allowed(cluster) ? undefined : "the rule's user may not get it"),
+    });
   }
 
-  const earlier = status?.decisions ?? [];
-  // Reversed, so that the first position of a repeated entry counts.
-  const positions = new Map(earlier.map((entry, position) => [entryKey(entry), position] as const).reverse());
+  const earlier = rule.status?.decisions ?? [];
+  const earlierNames = new Set(earlier.map(({ clusterName }) => clusterName));
+  // Negative, to come before every other cluster. Reversed, so that the first position of a repeated entry counts.
+  const positions = new Map(
+    earlier.map((entry, i) => [entryKey(entry), i - earlier.length] as const).reverse(),
+  );
+  const others = tieBreakOf(rule, options);
   const decision = place(clusters, {
     count,
-    filters,
+    filters: [...filters, ...more],
     scorers: resourceHint ? [hintScorer(resourceHint)] : [],
-    tieBreak: (cluster) => positions.get(entryKey(entryFor(cluster))) ?? earlier.length,
+    tieBreak: (cluster) =>
+      (earlierNames.has(cluster.name) ? positions.get(entryKey(entryFor(cluster))) : undefined) ??
+      others?.(cluster) ??
+      0,
   });
   const ordered = resourceHint ? decision.selected : decision.selected.toSorted(compareClusters);
-  return { ...decision, decisions: ordered.map(entryFor), warnings: warningsFor(rule, decision, options) };
+  // Assigned, since a spread would build every verdict.
+  return Object.assign(decision, {
+    decisions: ordered.map(entryFor),
+    warnings: warningsFor(rule, decision, options),
+  });
 }

@@ -1,7 +1,7 @@
 import { assertValid, type FieldProblem, type LabelSelector, selectorProblems } from "@kubeloom/api";
 import type { Cluster } from "../engine/cluster.ts";
-import { matchLabels, matchNames, type NameOptions, notTerminating } from "../engine/filters.ts";
-import { type Filter, place } from "../engine/place.ts";
+import { type Filter, matchLabels, matchNames, type NameOptions, notTerminating } from "../engine/filters.ts";
+import { place } from "../engine/place.ts";
 
 /** The placement fields that a PlacementRule has, and that other resources embed. */
 export interface PlacementFields {

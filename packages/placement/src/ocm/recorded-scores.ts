@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { type Labels, labelValue } from "@kubeloom/api";
+import type { Placement, PlacementDecision } from "@kubeloom/api/ocm";
+import { decisionName, type WantedDecision } from "../decisions/layout.ts";
+import type { PlacementResult } from "./decide.ts";
+import { type DecisionGroup, groupClusters } from "./groups.ts";
+import { groupIndexLabel, groupNameLabel, placementLabel } from "./keys.ts";
+import type { Plan } from "./plan.ts";
+import { scoreRateLimitMs } from "./spec.ts";
+
+const basisAnnotation = "kubeloom.dev/score-basis";
+
+/**
+ * A digest of what the totals come from, apart from Balance and Steady. Balance shifts with every other
+ * placement; were that alone a reason to write, every restart would rewrite the whole hub.
+ */
+function scoreBasis({ prioritizers }: Plan, { selectedVerdicts }: PlacementResult): string {
+  const own = prioritizers.filter(({ addOn, resource }) => addOn ?? resource);
+  const scores = (own.length > 0 ? selectedVerdicts : [])
+    .map((verdict) => `${verdict.cluster.name}:${own.map(({ name }) => verdict.scores[name]).join()}`)
+    .sort();
+  const weights = prioritizers.map(({ name, weight }) => [name, weight]);
+  return createHash("sha256")
+    .update(JSON.stringify([weights, scores]))
+    .digest("hex")
+    .slice(0, 16);
+}
+
+export function toObjects(
+  { metadata: { name } }: Placement,
+  groups: readonly DecisionGroup[],
+): WantedDecision[] {
+  return groups.flatMap((group) =>
+    group.decisions.map((decision) => ({
+      name: decision.name,
+      labels: {
+        [placementLabel]: name,
+        [groupNameLabel]: group.name,
+        [groupIndexLabel]: String(group.index),
+      },
+      entries: decision.clusters.map(({ cluster, score }) => ({
+        clusterName: cluster.name,
+        reason: "",
+        score,
+      })),
+    })),
+  );
+}
+
+export interface Layout {
+  readonly groups: readonly DecisionGroup[];
+  readonly wanted: readonly WantedDecision[];
+  readonly annotations: Labels;
+  /** Whether it has this pass's scores, rather than the stored ones. */
+  readonly rescored: boolean;
+  /** When scores that `scoreRateLimit` holds back are due, in epoch milliseconds. Otherwise `Infinity`. */
+  readonly dueAt: number;
+}
+
+/** The objects to store. Scores are renewed when the selection changes, and else no more often than `scoreRateLimit`. */
+export function layOut(plan: Plan, result: PlacementResult, stored: readonly PlacementDecision[]): Layout {
+  const { placement, now } = plan;
+  const { name } = placement.metadata;
+  const entries = stored.flatMap(({ status }) => status?.decisions ?? []);
+  const scores = new Map(entries.map(({ clusterName, score }) => [clusterName, score]));
+  const { selected } = result;
+  const sameClusters =
+    scores.size === selected.length && selected.every((cluster) => scores.has(cluster.name));
+
+  const basis = scoreBasis(plan, result);
+  const head = stored.find(({ metadata }) => metadata.name === decisionName(name, 1));
+  const stale = labelValue(head?.metadata.annotations, basisAnnotation) !== basis;
+  const allowedAt =
+    (Date.parse(placement.status?.lastScoreUpdateTime ?? "") || 0) + scoreRateLimitMs(placement);
+  const rescored = !sameClusters || !head || (stale && now.getTime() >= allowedAt);
+
+  const groups = rescored
+    ? result.groups
+    : groupClusters(
+        placement,
+        selected.map((cluster) => ({ cluster, score: scores.get(cluster.name) })),
+      );
+  return {
+    groups,
+    wanted: toObjects(placement, groups),
+    annotations: rescored ? { [basisAnnotation]: basis } : {},
+    rescored,
+    dueAt: stale && !rescored ? allowedAt : Infinity,
+  };
+}
