@@ -1,6 +1,7 @@
-import { isValidationError } from "@kubeloom/api";
+import { isValidationError, type Labels } from "@kubeloom/api";
 import type { ManagedCluster, PlacementRule } from "@kubeloom/api/ocm";
 import {
+  type Cluster,
   decidePlacementRule,
   handlesRule,
   ocm,
@@ -9,7 +10,8 @@ import {
   type RuleEntry,
   selectClusters,
 } from "@kubeloom/placement";
-import { asSet, Difference, notBuilt, skipped, type Suite, unless } from "../suite.ts";
+import { decodeIdentity } from "../../packages/placement/src/rule/identity.ts";
+import { asSet, Difference, type Suite, unless } from "../suite.ts";
 
 interface Input {
   readonly rule: PlacementRule;
@@ -20,7 +22,7 @@ interface Input {
 const fleetOf = ({ clusters }: Input) => clusters.map((cluster) => ocm.toCluster(cluster));
 
 export const suite: Suite = {
-  ...notBuilt("identity"),
+  identity: ({ annotations }: { annotations?: Labels }) => ({ ...decodeIdentity(annotations) }),
   local: ({ placement }: { placement: PlacementFields | null }) => ({ local: placesLocally(placement) }),
 
   select: (input: Input, expected: { clusters?: string[] }) =>
@@ -37,7 +39,7 @@ export const suite: Suite = {
 
   reconcile(input: Input, expected: { includes?: string[] }) {
     const { rule, allowed } = input;
-    if (allowed) return skipped;
+    const options = { allowed: allowed && (({ name }: Cluster) => allowed.includes(name)) };
     const earlier = rule.status?.decisions ?? [];
     const describe = (decisions: readonly RuleEntry[], error = false) => ({
       error,
@@ -51,7 +53,7 @@ export const suite: Suite = {
     const actual = unless(
       isValidationError,
       () => describe(earlier, true),
-      () => describe(decidePlacementRule(rule, fleetOf(input)).decisions),
+      () => describe(decidePlacementRule(rule, fleetOf(input), options).decisions),
     );
     if ((rule.spec.clusterReplicas ?? 0) >= 0) return actual;
     const reason =
