@@ -1,5 +1,41 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
+import { withClusterOptions } from "../cluster-options.ts";
+import type { PlaceFlags } from "../place/run.ts";
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+const examples = `
+Examples:
+  kubeloom place -f fleet/ --explain            offline, with the reason for every cluster
+  kubeloom place --live -f web-placement.yaml   what this change would do on the hub
+  kubeloom place --without eu-1                 what would move if eu-1 were lost`;
 
 export function placeCommand(): Command {
-  return new Command("place").description("Decide which clusters get each workload");
+  const command = new Command("place")
+    .description("Decide which clusters each PlacementRule and Placement gets. Nothing is written")
+    .option("-f, --filename <file>", "read a file, a folder or - instead of a hub; can be repeated", collect)
+    .option("--live", "lay the files over the hub's objects")
+    .option("-n, --namespace <name>", "only the placements in this namespace (default: all)")
+    .option("--explain", "print the verdict on every cluster")
+    .option(
+      "--without <cluster>",
+      "show what would move if [registry/][namespace/]name were lost; can be repeated",
+      collect,
+    )
+    .option(
+      "--registries <list>",
+      "where PlacementRules find clusters: any of clusternet, ocm, cluster-api and cluster-profile, with commas (default: clusternet,ocm)",
+    )
+    .option("--scheduler-name <name>", "decide the PlacementRules with this schedulerName instead")
+    .option("--name-label <key>", "match a PlacementRule's cluster names against this label")
+    .addOption(
+      new Option("--tie-break <order>", "how equal clusters are ordered (default: name)").choices([
+        "name",
+        "hash",
+      ]),
+    )
+    .addOption(new Option("-o, --output <format>", "the format").choices(["table", "json"]).default("table"));
+  return withClusterOptions(command)
+    .addHelpText("after", examples)
+    .action(async (flags: PlaceFlags) => (await import("../place/run.ts")).runPlace(flags));
 }
