@@ -43,7 +43,9 @@ export class Informer implements Sink {
     this.#log = log.child({ cache: name });
     this.#project = project;
     this.#lifetime = lifetime;
-    this.store = createStore<KubeObject, string>(feed.resource);
+    this.store = createStore<KubeObject, string>(feed.resource, {
+      onError: (error) => this.#log.error({ error: error.message }, "an index function failed"),
+    });
     this.health = new CacheHealth(this.#log);
     this.waiters = new Waiters(lifetime.signal);
     this.#reflector = new Reflector(feed, this, this.health);

@@ -24,6 +24,8 @@ export class LeaseLock {
   readonly #claim: LeaseClaim;
   #seen: Lease | undefined;
   #seenAt = 0;
+  /** Until then, a holder that a restore of etcd has wiped from the Lease may still be at work. */
+  #undoneUntil = 0;
 
   constructor(client: Client, claim: LeaseClaim) {
     this.#client = client;
@@ -37,7 +39,7 @@ export class LeaseLock {
     const { holderIdentity, leaseDurationSeconds = 0 } = this.#seen?.spec ?? {};
     const runsOutAt = this.#seenAt + leaseDurationSeconds * 1000;
     if (holderIdentity && !this.#isOurs(this.#seen) && performance.now() < runsOutAt) return false;
-    return this.#hold(lease, signal);
+    return performance.now() >= this.#undoneUntil && this.#hold(lease, signal);
   }
 
   /** False if it is no longer ours. */
@@ -66,6 +68,10 @@ export class LeaseLock {
   }
 
   #observe(lease: Lease): void {
+    const { leaseTransitions = 0, leaseDurationSeconds = 0 } = this.#seen?.spec ?? {};
+    if ((lease.spec?.leaseTransitions ?? 0) < leaseTransitions) {
+      this.#undoneUntil = performance.now() + leaseDurationSeconds * 1000;
+    }
     if (!jsonEquals(lease.spec, this.#seen?.spec)) this.#seenAt = performance.now();
     this.#seen = lease;
   }
