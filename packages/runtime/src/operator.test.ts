@@ -1,25 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { controllerReference, defineResource, typed } from "@kubeloom/api";
+import { controllerReference } from "@kubeloom/api";
 import { Event } from "@kubeloom/api/core";
 import { connect } from "@kubeloom/client";
 import { installCrds } from "@kubeloom/testing";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { createOperator, TerminalError } from "./index.ts";
+import { newKind } from "./test-fixtures.ts";
 
 const client = await connect(inject("plane"));
 const namespace = "default";
 const quiet = { debug() {}, info() {}, warn() {}, error() {}, child: () => quiet };
 
-/** A kind that only one test uses. */
-const newKind = () =>
-  defineResource({
-    apiVersion: `x${randomUUID()}.example.com/v1`,
-    kind: "Thing",
-    plural: "things",
-    scope: "Namespaced",
-    schema: typed(),
-  });
 const install = (...resources) => installCrds(inject("plane"), { resources });
 const [Parent, Child] = [newKind(), newKind()];
 await install(Parent, Child);

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { WorkQueue } from "./work-queue.ts";
 
@@ -34,4 +35,67 @@ test("retries back off up to the cap, until the key is forgotten", () => {
     expect(queue.take()?.key).toBe("a");
     queue.done("a");
   }
+});
+
+/** The queue's contract in plain lists, with no regard for speed. */
+function createModel() {
+  let [now, ready, active, again, delayed] = [0, [], [], [], []];
+  const without = (list, key) => list.filter((other) => other !== key);
+  const model = {
+    add(key) {
+      if (!ready.includes(key) && !again.includes(key)) (active.includes(key) ? again : ready).push(key);
+    },
+    addAfter(key, delayMs) {
+      if (delayMs === 0) return model.add(key);
+      if (delayed.some((other) => other.key === key && other.at <= now + delayMs)) return;
+      delayed = [...delayed.filter((other) => other.key !== key), { key, at: now + delayMs }];
+    },
+    take() {
+      const key = ready.shift();
+      if (key) active.push(key);
+      delayed = delayed.filter((other) => other.key !== key);
+      return key;
+    },
+    done(key) {
+      if (again.includes(key)) ready.push(key);
+      [active, again] = [without(active, key), without(again, key)];
+    },
+    pass(ms) {
+      now += ms;
+      for (const { key } of delayed.filter(({ at }) => at <= now).sort((a, b) => a.at - b.at)) model.add(key);
+      delayed = delayed.filter(({ at }) => at > now);
+    },
+    state: () => ({ active, depth: ready.length + again.length, timers: delayed.length }),
+  };
+  return model;
+}
+
+test("any sequence of calls gives what a plain model gives", () => {
+  const step = fc.record({
+    call: fc.constantFrom("add", "addAfter", "take", "done", "pass"),
+    key: fc.constantFrom(..."abcd"),
+    ms: fc.nat(8),
+  });
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 80, size: "max" }), (steps) => {
+      const real = new WorkQueue({ baseMs: 1, maxMs: 1 }, () => {});
+      const model = createModel();
+      const [got, wanted] = [[], []];
+      for (const { call, key, ms } of steps) {
+        if (call === "pass") {
+          vi.advanceTimersByTime(ms);
+          model.pass(ms);
+        } else if (call !== "done" || model.state().active.includes(key)) {
+          got.push(real[call](key, ms)?.key);
+          wanted.push(model[call](key, ms));
+        }
+        const { active, depth, timers } = model.state();
+        got.push(real.active, real.stats.depth, vi.getTimerCount());
+        wanted.push(active.length, depth, timers);
+      }
+      real.close();
+      expect(got).toEqual(wanted);
+    }),
+    { numRuns: 300 },
+  );
 });
