@@ -22,6 +22,11 @@ test("a projected object has only what was picked, and cannot be stored", () => 
 });
 
 test("predicates take their type from the controller", () => {
-  const controller = operator.controller(Pod, { when: anyOf(generationChanged, changed((pod) => pod.status?.phase)) });
+  const controller = operator.controller(Pod, {
+    when: anyOf(
+      generationChanged,
+      changed((pod) => pod.status?.phase),
+    ),
+  });
   expectTypeOf(controller).toHaveProperty("reconcile");
 });

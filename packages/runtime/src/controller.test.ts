@@ -35,98 +35,126 @@ test.concurrent("updates during a slow run are merged into one run after it", as
   context.expect(log).toEqual(["start 0", "end 0", "start 20", "end 20"]);
 });
 
-test.concurrent("a slow object holds up the others only in a controller with concurrency 1", async (context) => {
-  const { put, replica } = await sandbox(context, ConfigMap);
-  const { operator, cache } = await replica();
-  const { opened, open } = gate();
-  const started = { 1: [], 4: [] };
-  for (const concurrency of [1, 4]) {
-    operator.controller(cache, { concurrency }).reconcile(async ({ metadata: { name } }) => {
-      started[concurrency].push(name);
-      if (name === "slow") await opened;
-    });
-  }
-  await put("slow");
-  await put("slow", { data: { again: "yes" } });
-  await Promise.all(Array.from({ length: 100 }, (_, i) => put(`quick-${i}`)));
-  await context.expect.poll(() => new Set(started[4]).size).toBe(101);
-  context.expect([started[1], started[4].length]).toEqual([["slow"], 101]);
-  open();
-  await context.expect.poll(() => new Set(started[1]).size).toBe(101);
-});
-
-test.concurrent("waiting for its own writes leaves exactly one child, however far the watches lag", async (context) => {
-  const { admin, namespace, put, replica } = await sandbox(context, Thing);
-  const { operator, cache, proxy } = await replica();
-  const children = operator.cache(ConfigMap, { namespace });
-  await operator.settled();
-  proxy.delayWatchEvents(2000);
-  let runs = 0;
-  operator.controller(cache).owns(children).reconcile(async (thing, { client }) => {
-    if (children.size === 0) {
-      const metadata = { namespace, generateName: "child-", ownerReferences: [controllerReference(thing)] };
-      const child = await client.create(ConfigMap, { metadata });
-      const written = await client.status.update(Thing, { ...thing, status: { child: child.metadata.name } });
-      await Promise.all([children.waitFor(child), cache.waitFor(written)]);
+test.concurrent(
+  "a slow object holds up the others only in a controller with concurrency 1",
+  async (context) => {
+    const { put, replica } = await sandbox(context, ConfigMap);
+    const { operator, cache } = await replica();
+    const { opened, open } = gate();
+    const started = { 1: [], 4: [] };
+    for (const concurrency of [1, 4]) {
+      operator.controller(cache, { concurrency }).reconcile(async ({ metadata: { name } }) => {
+        started[concurrency].push(name);
+        if (name === "slow") await opened;
+      });
     }
-    if (++runs === 1) return { requeueAfterMs: 0 };
-  });
-  await put("a");
-  await operator.settled();
-  context.expect(runs).toBeGreaterThan(1);
-  context.expect(await admin.list(ConfigMap, { namespace })).toHaveLength(1);
-});
+    await put("slow");
+    await context.expect.poll(() => started).toEqual({ 1: ["slow"], 4: ["slow"] });
+    await put("slow", { data: { again: "yes" } });
+    await Promise.all(Array.from({ length: 100 }, (_, i) => put(`quick-${i}`)));
+    await context.expect.poll(() => new Set(started[4]).size).toBe(101);
+    context.expect([started[1], started[4].length]).toEqual([["slow"], 101]);
+    open();
+    await context.expect.poll(() => new Set(started[1]).size).toBe(101);
+  },
+);
 
-test.concurrent("results are counted under controller-runtime's names, and conflicts quietly", async (context) => {
-  const { expect } = context;
-  const { put, replica } = await sandbox(context, Thing);
-  const stale = await put("a");
-  await put("a", { spec: { n: 1 } });
-  const { operator, cache, logs, http } = await replica({ httpAddress: "127.0.0.1:0" });
-  const steps = [
-    ({ client }) => client.update(Thing, stale),
-    () => ({ requeueAfterMs: 1 }),
-    () => Promise.reject(new TerminalError("no")),
-  ];
-  operator.controller(cache).reconcile((_, run) => steps.shift()(run));
-  await operator.settled();
-  expect(logs.filter(({ key }) => key)).toMatchObject([{ level: "debug" }, { level: "error", error: "no" }]);
-  expect((await http("/metrics")).body.split("\n")).toEqual(
-    expect.arrayContaining([
-      'controller_runtime_reconcile_total{controller="thing",result="error"} 2',
-      'controller_runtime_reconcile_total{controller="thing",result="requeue_after"} 1',
-      'controller_runtime_reconcile_total{controller="thing",result="success"} 0',
-      'controller_runtime_reconcile_errors_total{controller="thing"} 2',
-      'controller_runtime_terminal_reconcile_errors_total{controller="thing"} 1',
-      'controller_runtime_reconcile_time_seconds_count{controller="thing"} 3',
-      'controller_runtime_max_concurrent_reconciles{controller="thing"} 1',
-      'workqueue_adds_total{name="thing",controller="thing"} 3',
-      'workqueue_depth{name="thing",controller="thing"} 0',
-      'kubeloom_reconcile_conflicts_total{controller="thing"} 1',
-    ]),
-  );
+test.concurrent(
+  "waiting for its own writes leaves exactly one child, however far the watches lag",
+  async (context) => {
+    const { admin, namespace, put, replica } = await sandbox(context, Thing);
+    const { operator, cache, proxy } = await replica();
+    const children = operator.cache(ConfigMap, { namespace });
+    await operator.settled();
+    proxy.delayWatchEvents(2000);
+    let runs = 0;
+    operator
+      .controller(cache)
+      .owns(children)
+      .reconcile(async (thing, { client }) => {
+        if (children.size === 0) {
+          const metadata = {
+            namespace,
+            generateName: "child-",
+            ownerReferences: [controllerReference(thing)],
+          };
+          const child = await client.create(ConfigMap, { metadata });
+          const written = await client.status.update(Thing, {
+            ...thing,
+            status: { child: child.metadata.name },
+          });
+          await Promise.all([children.waitFor(child), cache.waitFor(written)]);
+        }
+        if (++runs === 1) return { requeueAfterMs: 0 };
+      });
+    await put("a");
+    await operator.settled();
+    context.expect(runs).toBeGreaterThan(1);
+    context.expect(await admin.list(ConfigMap, { namespace })).toHaveLength(1);
+  },
+);
 
-  expect((await http("/healthz")).status).toBe(200);
-  operator.addCheck("healthz", "disk", () => Promise.reject(new Error("full")));
-  expect(await http("/healthz")).toEqual({ status: 500, body: "disk: full\n" });
-});
+test.concurrent(
+  "results are counted under controller-runtime's names, and conflicts quietly",
+  async (context) => {
+    const { expect } = context;
+    const { put, replica } = await sandbox(context, Thing);
+    const stale = await put("a");
+    await put("a", { spec: { n: 1 } });
+    const { operator, cache, logs, http } = await replica({ httpAddress: "127.0.0.1:0" });
+    const steps = [
+      ({ client }) => client.update(Thing, stale),
+      () => ({ requeueAfterMs: 1 }),
+      () => Promise.reject(new TerminalError("no")),
+    ];
+    operator.controller(cache).reconcile((_, run) => steps.shift()(run));
+    await operator.settled();
+    expect(logs.filter(({ key }) => key)).toMatchObject([
+      { level: "debug" },
+      { level: "error", error: "no" },
+    ]);
+    expect((await http("/metrics")).body.split("\n")).toEqual(
+      expect.arrayContaining([
+        'controller_runtime_reconcile_total{controller="thing",result="error"} 2',
+        'controller_runtime_reconcile_total{controller="thing",result="requeue_after"} 1',
+        'controller_runtime_reconcile_total{controller="thing",result="success"} 0',
+        'controller_runtime_reconcile_errors_total{controller="thing"} 2',
+        'controller_runtime_terminal_reconcile_errors_total{controller="thing"} 1',
+        'controller_runtime_reconcile_time_seconds_count{controller="thing"} 3',
+        'controller_runtime_max_concurrent_reconciles{controller="thing"} 1',
+        'workqueue_adds_total{name="thing",controller="thing"} 3',
+        'workqueue_depth{name="thing",controller="thing"} 0',
+        'kubeloom_reconcile_conflicts_total{controller="thing"} 1',
+      ]),
+    );
 
-test.concurrent("two controllers' conditions both stand, and a predicate skips their writes", async (context) => {
-  const { put, get, replica } = await sandbox(context, Thing);
-  const { operator, cache } = await replica();
-  let runs = 0;
-  for (const type of ["One", "Two"]) {
-    operator.controller(cache, { when: generationChanged }).reconcile(async (_, { setCondition }) => {
-      runs++;
-      await setCondition({ type, status: "False", reason: "Working", message: "" });
-      await setCondition({ type, status: "True", reason: "Done", message: "" });
-    });
-  }
-  await put("a", { spec: {} });
-  await operator.settled();
-  const conditions = (await get("a")).status.conditions.map((c) => `${c.type} ${c.status} ${c.observedGeneration}`);
-  context.expect([conditions.sort(), runs]).toEqual([["One True 1", "Two True 1"], 2]);
-});
+    expect((await http("/healthz")).status).toBe(200);
+    operator.addCheck("healthz", "disk", () => Promise.reject(new Error("full")));
+    expect(await http("/healthz")).toEqual({ status: 500, body: "disk: full\n" });
+  },
+);
+
+test.concurrent(
+  "two controllers' conditions both stand, and a predicate skips their writes",
+  async (context) => {
+    const { put, get, replica } = await sandbox(context, Thing);
+    const { operator, cache } = await replica();
+    let runs = 0;
+    for (const type of ["One", "Two"]) {
+      operator.controller(cache, { when: generationChanged }).reconcile(async (_, { setCondition }) => {
+        runs++;
+        await setCondition({ type, status: "False", reason: "Working", message: "" });
+        await setCondition({ type, status: "True", reason: "Done", message: "" });
+      });
+    }
+    await put("a", { spec: {} });
+    await operator.settled();
+    const conditions = (await get("a")).status.conditions.map(
+      (c) => `${c.type} ${c.status} ${c.observedGeneration}`,
+    );
+    context.expect([conditions.sort(), runs]).toEqual([["One True 1", "Two True 1"], 2]);
+  },
+);
 
 test.concurrent("Events recorded at once are merged, and written before a stop ends", async (context) => {
   const { admin, namespace, put, replica } = await sandbox(context, Thing);
@@ -139,7 +167,9 @@ test.concurrent("Events recorded at once are merged, and written before a stop e
   await put("a");
   await opened;
   await stop();
-  context.expect(await admin.list(Event, { namespace })).toMatchObject([{ count: 50, involvedObject: { kind: "Thing" } }]);
+  context
+    .expect(await admin.list(Event, { namespace }))
+    .toMatchObject([{ count: 50, involvedObject: { kind: "Thing" } }]);
 });
 
 test.concurrent("a process outlives a reset, drains on SIGTERM and ends by itself", async (context) => {
@@ -172,5 +202,5 @@ test.concurrent("a process outlives a reset, drains on SIGTERM and ends by itsel
   child.kill("SIGTERM");
   expect(await exited, await log).toEqual([0, null]);
   expect(await get("a")).toBeUndefined();
-  expect((await admin.get(Lease, { namespace, name: "test" })).spec.holderIdentity).toBe("");
+  expect((await admin.get(Lease, { namespace, name: "test" })).spec.holderIdentity, await log).toBe("");
 });

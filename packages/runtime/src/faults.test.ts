@@ -28,7 +28,9 @@ async function watching(context, { plane: on = plane, ...options } = {}) {
       await box.put("created");
     },
     async converged() {
-      await context.expect.poll(() => changes.toSorted()).toEqual(["added created", "deleted deleted", "updated updated"]);
+      await context.expect
+        .poll(() => changes.toSorted())
+        .toEqual(["added created", "deleted deleted", "updated updated"]);
       const listed = await box.admin.list(ConfigMap, { namespace: box.namespace, managedFields: false });
       context.expect(new Set(cache.list())).toEqual(new Set(listed));
       return cache.status;
@@ -55,7 +57,11 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     await Promise.all([it.cache.waitFor(lost), late.cache.waitFor(lost)]);
     late.proxy.cut();
     await restore();
-    const names = ({ cache }) => cache.list().map(({ metadata }) => metadata.name).sort();
+    const names = ({ cache }) =>
+      cache
+        .list()
+        .map(({ metadata }) => metadata.name)
+        .sort();
     await expect.poll(() => names(it)).toEqual(["created", "kept", "updated"]);
     for (let n = 0, version = 0; version <= Number(lost.metadata.resourceVersion); n++) {
       version = Number((await it.put("updated", { data: { n: `${n}` } })).metadata.resourceVersion);
@@ -73,7 +79,9 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     await cache.waitFor(await put("first"));
     await admin.delete(CustomResourceDefinition, { name: `things.${Thing.group}` });
     await expect.poll(() => cache.status.state).toBe("not-served");
-    await expect.poll(() => admin.get(CustomResourceDefinition, { name: `things.${Thing.group}` })).toBeUndefined();
+    await expect
+      .poll(() => admin.get(CustomResourceDefinition, { name: `things.${Thing.group}` }))
+      .toBeUndefined();
     await installCrds(plane, { resources: [Thing] });
     await cache.waitFor(await put("second"));
     expect(changes).toEqual(["added first", "deleted first", "added second"]);
@@ -96,7 +104,10 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
   });
 
   test("after a silent black hole, which a metric counts", async (context) => {
-    const it = await watching(context, { connection: { silenceTimeoutMs: 5000 }, httpAddress: "127.0.0.1:0" });
+    const it = await watching(context, {
+      connection: { silenceTimeoutMs: 5000 },
+      httpAddress: "127.0.0.1:0",
+    });
     it.proxy.blackHole();
     await it.change();
     context.expect(await it.converged()).toMatchObject({ relists: 0 });
@@ -143,9 +154,15 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     expect(await it.http("/readyz")).toEqual({ status: 200, body: "ok" });
     it.proxy.respond({ status: 500, when: ({ watch }) => watch });
     it.proxy.endWatches();
-    await expect.poll(() => it.http("/readyz")).toEqual({ status: 500, body: expect.stringContaining("cannot watch configmaps") });
+    await expect
+      .poll(() => it.http("/readyz"))
+      .toEqual({ status: 500, body: expect.stringContaining("cannot watch configmaps") });
     expect((await it.http("/metrics")).body).toMatch(/^kubeloom_cache_up{.*} 0$/m);
-    expect(it.cache.status).toMatchObject({ state: "synced", lastError: { code: 500 }, lastContact: expect.any(Date) });
+    expect(it.cache.status).toMatchObject({
+      state: "synced",
+      lastError: { code: 500 },
+      lastContact: expect.any(Date),
+    });
     await it.change();
     it.proxy.heal();
     await it.converged();
@@ -175,8 +192,20 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     ["a token file is rotated", (file) => ({ tokenFile: file }), (token) => token],
     [
       "an exec plugin's token is revoked",
-      (file) => ({ exec: { apiVersion: "client.authentication.k8s.io/v1", command: "cat", args: [file], interactiveMode: "Never" } }),
-      (token) => JSON.stringify({ apiVersion: "client.authentication.k8s.io/v1", kind: "ExecCredential", status: { token } }),
+      (file) => ({
+        exec: {
+          apiVersion: "client.authentication.k8s.io/v1",
+          command: "cat",
+          args: [file],
+          interactiveMode: "Never",
+        },
+      }),
+      (token) =>
+        JSON.stringify({
+          apiVersion: "client.authentication.k8s.io/v1",
+          kind: "ExecCredential",
+          status: { token },
+        }),
     ],
   ])("when %s", async ([, userFor, format], context) => {
     const folder = await mkdtemp(path.join(tmpdir(), "kubeloom-test-"));
@@ -196,7 +225,10 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     }
     const it = await watching(context, { connection });
     await writeFile(file, format(user.token));
-    it.proxy.respond({ status: 401, when: ({ headers }) => headers.authorization === `Bearer ${plane.token}` });
+    it.proxy.respond({
+      status: 401,
+      when: ({ headers }) => headers.authorization === `Bearer ${plane.token}`,
+    });
     it.proxy.reset();
     await it.change();
     await it.converged();
@@ -208,13 +240,20 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     it.proxy.endWatches({ errorCode: 500 });
     await it.change();
     await it.converged();
-    context.expect(it.logs).toMatchObject([{ level: "warn", error: context.expect.stringContaining("a fault") }]);
+    context
+      .expect(it.logs)
+      .toMatchObject([{ level: "warn", error: context.expect.stringContaining("a fault") }]);
   });
 
   test("after watches that end at once, with growing pauses", async (context) => {
     const it = await watching(context);
     const times = [];
-    it.proxy.respond({ status: 200, body: "", times: 4, when: ({ watch }) => watch && times.push(performance.now()) > 0 });
+    it.proxy.respond({
+      status: 200,
+      body: "",
+      times: 4,
+      when: ({ watch }) => watch && times.push(performance.now()) > 0,
+    });
     it.proxy.endWatches();
     await context.expect.poll(() => times).not.toEqual([]);
     await it.change();
@@ -241,7 +280,9 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
       if (n % 20 === 0) it.proxy.reset();
       else it.proxy.endWatches();
       await context.expect.poll(() => it.cache.status.reconnects, { interval: 2 }).toBeGreaterThanOrEqual(n);
-      await Promise.all(Array.from({ length: 5 }, () => it.client.get(ConfigMap, { namespace: it.namespace, name: "kept" })));
+      await Promise.all(
+        Array.from({ length: 5 }, () => it.client.get(ConfigMap, { namespace: it.namespace, name: "kept" })),
+      );
     }
     context.expect(it.changes).toHaveLength(200);
     context.expect(it.proxy.connections().open).toBeLessThanOrEqual(2);
@@ -259,28 +300,31 @@ test.concurrent("a listener that throws during the first list costs nobody an ob
   context.expect(sizes).toEqual([3, 3, 3]);
 });
 
-test.concurrent("a relist is paged, changes nothing while a page is refused, and keeps unchanged objects", async (context) => {
-  const { expect } = context;
-  const { put, remove, replica } = await sandbox(context, ConfigMap);
-  for (let i = 0; i < 17; i++) await Promise.all(Array.from({ length: 30 }, (_, j) => put(`c${i}-${j}`)));
-  const { cache, changes, proxy } = await replica();
-  await cache.whenSynced();
-  const before = new Set(cache.list());
-  changes.length = 0;
+test.concurrent(
+  "a relist is paged, changes nothing while a page is refused, and keeps unchanged objects",
+  async (context) => {
+    const { expect } = context;
+    const { put, remove, replica } = await sandbox(context, ConfigMap);
+    for (let i = 0; i < 17; i++) await Promise.all(Array.from({ length: 30 }, (_, j) => put(`c${i}-${j}`)));
+    const { cache, changes, proxy } = await replica();
+    await cache.whenSynced();
+    const before = new Set(cache.list());
+    changes.length = 0;
 
-  proxy.delayWatchEvents(600_000);
-  await remove("c0-0");
-  let refused = 0;
-  const laterPage = ({ query }) => query.has("continue") && ++refused > 0;
-  proxy.respond({ status: 410, when: ({ watch }) => watch, times: 1 });
-  proxy.respond({ status: 429, headers: { "retry-after": "1" }, when: laterPage });
-  proxy.reset();
-  await expect.poll(() => refused).toBeGreaterThan(1);
-  expect([cache.size, changes]).toEqual([510, []]);
-  proxy.heal();
-  await expect.poll(() => changes).toEqual(["deleted c0-0"]);
-  expect(cache.list().filter((object) => before.has(object))).toHaveLength(509);
-});
+    proxy.delayWatchEvents(600_000);
+    await remove("c0-0");
+    let refused = 0;
+    const laterPage = ({ query }) => query.has("continue") && ++refused > 0;
+    proxy.respond({ status: 410, when: ({ watch }) => watch, times: 1 });
+    proxy.respond({ status: 429, headers: { "retry-after": "1" }, when: laterPage });
+    proxy.reset();
+    await expect.poll(() => refused).toBeGreaterThan(1);
+    expect([cache.size, changes]).toEqual([510, []]);
+    proxy.heal();
+    await expect.poll(() => changes).toEqual(["deleted c0-0"]);
+    expect(cache.list().filter((object) => before.has(object))).toHaveLength(509);
+  },
+);
 
 test.concurrent("a missing permission is named at once and keeps the operator unready", async (context) => {
   const { expect } = context;
@@ -289,13 +333,20 @@ test.concurrent("a missing permission is named at once and keeps the operator un
   const user = await createUser(plane, { rules: allow("list") });
   const { cache, logs, http } = await replica({ access: user, httpAddress: "127.0.0.1:0" });
   const denied = (verb) => expect.stringMatching(`cannot ${verb} .*configmaps.*${namespace}`);
-  await expect.poll(() => logs).toContainEqual(expect.objectContaining({ level: "error", error: denied("watch") }));
+  await expect
+    .poll(() => logs)
+    .toContainEqual(expect.objectContaining({ level: "error", error: denied("watch") }));
   expect(await http("/readyz")).toEqual({ status: 500, body: denied("watch") });
-  await expect(cache.whenSynced({ timeoutMs: 1 })).rejects.toMatchObject({ message: denied("watch"), cause: { code: 403 } });
+  await expect(cache.whenSynced({ timeoutMs: 1 })).rejects.toMatchObject({
+    message: denied("watch"),
+    cause: { code: 403 },
+  });
 
   await user.setRules(allow("get"));
   const neither = await replica({ access: user });
-  await expect.poll(() => neither.cache.status).toMatchObject({ state: "forbidden", lastError: { message: denied("list") } });
+  await expect
+    .poll(() => neither.cache.status)
+    .toMatchObject({ state: "forbidden", lastError: { message: denied("list") } });
   await user.setRules(readConfigMaps);
   await Promise.all([cache.whenSynced(), neither.cache.whenSynced()]);
   expect((await http("/readyz")).status).toBe(200);

@@ -53,10 +53,15 @@ export class LeaseLock {
 
   /** Lets the next candidate take it without waiting. */
   async release(): Promise<void> {
-    const lease = await this.#read(undefined);
-    if (!lease || !this.#isOurs(lease)) return;
-    const spec = { ...lease.spec, holderIdentity: "", leaseDurationSeconds: 1, renewTime: microTime() };
-    await this.#client.update(Lease, { ...lease, spec }, this.#options(undefined));
+    const { namespace, name } = this.#claim;
+    const vacant = { holderIdentity: "", leaseDurationSeconds: 1, renewTime: microTime() };
+    // A renewal that was cancelled can still land, so a conflict is tried again.
+    const vacate = (lease: Lease) =>
+      this.#isOurs(lease) ? { ...lease, spec: { ...lease.spec, ...vacant } } : undefined;
+    await this.#client.modify(Lease, { namespace, name }, vacate, {
+      ...this.#options(undefined),
+      attempts: 3,
+    });
   }
 
   #isOurs(lease: Lease | undefined): boolean {
@@ -76,7 +81,7 @@ export class LeaseLock {
     this.#seen = lease;
   }
 
-  async #read(signal: AbortSignal | undefined): Promise<Lease | undefined> {
+  async #read(signal: AbortSignal): Promise<Lease | undefined> {
     const { namespace, name } = this.#claim;
     const lease = await this.#client.get(Lease, { namespace, name }, this.#options(signal));
     if (lease) this.#observe(lease);

@@ -185,9 +185,10 @@ export class Reflector {
   #fail(error: Error): void {
     const tooNew =
       isApiError(error) && error.causes.some(({ reason }) => reason === "ResourceVersionTooLarge");
+    // A watch's version often expires. A list that does may never get to its end.
+    const routine = this.#version !== undefined && isApiError(error, "Expired");
     if (tooNew || isApiError(error, "Expired", "NotServed")) this.#version = undefined;
-    // An expired version is routine.
-    if (isApiError(error, "Expired")) return;
+    if (routine) return;
 
     if (isApiError(error, "Forbidden")) this.#doubt = "list";
     if (isOutage(error) && this.#doubt !== "list") {

@@ -17,7 +17,8 @@ export const newKind = (): Resource =>
   });
 
 function recordingLogger(lines: LogFields[], bound: LogFields = {}): Logger {
-  const at = (level: string) => (fields: LogFields, msg: string) => void lines.push({ level, msg, ...bound, ...fields });
+  const at = (level: string) => (fields: LogFields, msg: string) =>
+    void lines.push({ level, msg, ...bound, ...fields });
   const child = (fields: LogFields) => recordingLogger(lines, { ...bound, ...fields });
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error"), child };
 }
