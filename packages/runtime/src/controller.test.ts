@@ -188,7 +188,7 @@ test.concurrent("a process outlives a reset, drains on SIGTERM and ends by itsel
       const terminated = once(process, "SIGTERM");
       console.log("working");
       await terminated;
-      await client.delete(ConfigMap, metadata);
+      await client.patch(ConfigMap, metadata, { type: "merge", body: { data: { drained: "yes" } } });
     });
     await operator.run();`;
   const args = ["--import", "tsx", "--input-type=module", "--eval", program, proxy.kubeconfig, namespace];
@@ -201,6 +201,6 @@ test.concurrent("a process outlives a reset, drains on SIGTERM and ends by itsel
   await once(child.stdout, "data");
   child.kill("SIGTERM");
   expect(await exited, await log).toEqual([0, null]);
-  expect(await get("a")).toBeUndefined();
+  expect((await get("a")).data).toEqual({ drained: "yes" });
   expect((await admin.get(Lease, { namespace, name: "test" })).spec.holderIdentity, await log).toBe("");
 });
