@@ -25,11 +25,12 @@ test.concurrent("an index can be added late or twice, and a wrong one is an erro
 });
 
 test.concurrent("a cache offers no way to change its store", async (context) => {
+  const { expect } = context;
   const { cache } = await (await sandbox(context, ConfigMap)).replica();
   const reads = ["size", "get", "list", "by", "count", "countBy", "keys"];
   const controls = Object.keys(cache);
   const fromStore = Object.getOwnPropertyNames(cache).filter((name) => !controls.includes(name));
-  context.expect(fromStore.sort()).toEqual(reads.sort());
+  expect(fromStore.sort()).toEqual(reads.sort());
 });
 
 test.concurrent(

@@ -59,7 +59,7 @@ export type Projected<T extends KubeObject, Fields> = {
 export interface ProjectionOptions<T extends KubeObject, Fields, Name extends string> extends CacheScope<T> {
   /** Picks the JSON to keep beside `metadata`. Caches are shared only for the very same function. */
   readonly project: (object: T) => Fields;
-  readonly indexes?: Indexes<Projected<T, NoInfer<Fields>>, Name>;
+  readonly indexes?: Indexes<Projected<T, Fields>, Name>;
 }
 
 export interface WaitOptions {

@@ -18,6 +18,7 @@ function gate() {
 }
 
 test.concurrent("updates during a slow run are merged into one run after it", async (context) => {
+  const { expect } = context;
   const { put, replica } = await sandbox(context, Thing);
   const { operator, cache } = await replica();
   const { opened, open } = gate();
@@ -28,16 +29,17 @@ test.concurrent("updates during a slow run are merged into one run after it", as
     log.push(`end ${spec.n}`);
   });
   await put("a", { spec: { n: 0 } });
-  await context.expect.poll(() => log).toHaveLength(1);
+  await expect.poll(() => log).toHaveLength(1);
   for (let n = 1; n <= 20; n++) await cache.waitFor(await put("a", { spec: { n } }));
   open();
   await operator.settled();
-  context.expect(log).toEqual(["start 0", "end 0", "start 20", "end 20"]);
+  expect(log).toEqual(["start 0", "end 0", "start 20", "end 20"]);
 });
 
 test.concurrent(
   "a slow object holds up the others only in a controller with concurrency 1",
   async (context) => {
+    const { expect } = context;
     const { put, replica } = await sandbox(context, ConfigMap);
     const { operator, cache } = await replica();
     const { opened, open } = gate();
@@ -49,19 +51,20 @@ test.concurrent(
       });
     }
     await put("slow");
-    await context.expect.poll(() => started).toEqual({ 1: ["slow"], 4: ["slow"] });
+    await expect.poll(() => started).toEqual({ 1: ["slow"], 4: ["slow"] });
     await put("slow", { data: { again: "yes" } });
     await Promise.all(Array.from({ length: 100 }, (_, i) => put(`quick-${i}`)));
-    await context.expect.poll(() => new Set(started[4]).size).toBe(101);
-    context.expect([started[1], started[4].length]).toEqual([["slow"], 101]);
+    await expect.poll(() => new Set(started[4]).size).toBe(101);
+    expect([started[1], started[4].length]).toEqual([["slow"], 101]);
     open();
-    await context.expect.poll(() => new Set(started[1]).size).toBe(101);
+    await expect.poll(() => new Set(started[1]).size).toBe(101);
   },
 );
 
 test.concurrent(
   "waiting for its own writes leaves exactly one child, however far the watches lag",
   async (context) => {
+    const { expect } = context;
     const { admin, namespace, put, replica } = await sandbox(context, Thing);
     const { operator, cache, proxy } = await replica();
     const children = operator.cache(ConfigMap, { namespace });
@@ -89,8 +92,8 @@ test.concurrent(
       });
     await put("a");
     await operator.settled();
-    context.expect(runs).toBeGreaterThan(1);
-    context.expect(await admin.list(ConfigMap, { namespace })).toHaveLength(1);
+    expect(runs).toBeGreaterThan(1);
+    expect(await admin.list(ConfigMap, { namespace })).toHaveLength(1);
   },
 );
 
@@ -137,6 +140,7 @@ test.concurrent(
 test.concurrent(
   "two controllers' conditions both stand, and a predicate skips their writes",
   async (context) => {
+    const { expect } = context;
     const { put, get, replica } = await sandbox(context, Thing);
     const { operator, cache } = await replica();
     let runs = 0;
@@ -152,11 +156,12 @@ test.concurrent(
     const conditions = (await get("a")).status.conditions.map(
       (c) => `${c.type} ${c.status} ${c.observedGeneration}`,
     );
-    context.expect([conditions.sort(), runs]).toEqual([["One True 1", "Two True 1"], 2]);
+    expect([conditions.sort(), runs]).toEqual([["One True 1", "Two True 1"], 2]);
   },
 );
 
 test.concurrent("Events recorded at once are merged, and written before a stop ends", async (context) => {
+  const { expect } = context;
   const { admin, namespace, put, replica } = await sandbox(context, Thing);
   const { operator, cache, stop } = await replica();
   const { opened, open } = gate();
@@ -167,9 +172,9 @@ test.concurrent("Events recorded at once are merged, and written before a stop e
   await put("a");
   await opened;
   await stop();
-  context
-    .expect(await admin.list(Event, { namespace }))
-    .toMatchObject([{ count: 50, involvedObject: { kind: "Thing" } }]);
+  expect(await admin.list(Event, { namespace })).toMatchObject([
+    { count: 50, involvedObject: { kind: "Thing" } },
+  ]);
 });
 
 test.concurrent("a process outlives a reset, drains on SIGTERM and ends by itself", async (context) => {

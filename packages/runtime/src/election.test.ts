@@ -155,19 +155,19 @@ test.concurrent(
 test.concurrent(
   "a replica that never led neither reconciles nor writes, even as it stops",
   async (context) => {
+    const { expect } = context;
     const { candidate } = await electorate(context);
     await (await candidate("leader")).working();
     const standby = await candidate("standby");
     await standby.cache.whenSynced();
-    await context.expect.poll(() => leaseReads(standby.proxy)).toBeGreaterThan(1);
+    await expect.poll(() => leaseReads(standby.proxy)).toBeGreaterThan(1);
     await standby.stop();
-    context
-      .expect([standby.seen, standby.proxy.requests.filter(({ method }) => method !== "GET")])
-      .toEqual([[], []]);
+    expect([standby.seen, standby.proxy.requests.filter(({ method }) => method !== "GET")]).toEqual([[], []]);
   },
 );
 
 test.concurrent("renewals pass 5,000 requests that wait for the rate limit", async (context) => {
+  const { expect } = context;
   const { candidate, lease } = await electorate(context);
   let signal;
   const leader = await candidate("leader", {
@@ -180,10 +180,10 @@ test.concurrent("renewals pass 5,000 requests that wait for the rate limit", asy
   });
   await leader.working();
   const until = Date.now() + timings.leaseDurationMs;
-  await context.expect
+  await expect
     .poll(async () => Date.parse((await lease()).renewTime), { interval: 250 })
     .toBeGreaterThan(until);
-  context.expect(signal.aborted).toBe(false);
+  expect(signal.aborted).toBe(false);
 });
 
 test.concurrent("a Lease that cannot be written is an error in the log and in readiness", async (context) => {
@@ -202,15 +202,16 @@ test.concurrent("a Lease that cannot be written is an error in the log and in re
 });
 
 test.concurrent("a standby does not trust a Lease that has gone back in time", async (context) => {
+  const { expect } = context;
   const { admin, namespace, candidate } = await electorate(context);
   const write = (spec) => admin.apply(Lease, { metadata: { namespace, name: "test" }, spec });
   await write({ holderIdentity: "other", leaseDurationSeconds: 600, leaseTransitions: 5 });
   const { operator, proxy } = await candidate("standby");
-  await context.expect.poll(() => leaseReads(proxy)).toBeGreaterThan(1);
+  await expect.poll(() => leaseReads(proxy)).toBeGreaterThan(1);
   await write({ holderIdentity: "standby", leaseDurationSeconds: 600, leaseTransitions: 4 });
   const reads = leaseReads(proxy);
-  await context.expect.poll(() => leaseReads(proxy)).toBeGreaterThan(reads + 2);
-  context.expect(operator.isLeader).toBe(false);
+  await expect.poll(() => leaseReads(proxy)).toBeGreaterThan(reads + 2);
+  expect(operator.isLeader).toBe(false);
 });
 
 test.concurrent(

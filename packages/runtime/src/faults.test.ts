@@ -13,6 +13,7 @@ const readConfigMaps = [{ apiGroups: [""], resources: ["configmaps"], verbs: ["l
 
 /** Three cached objects. `change` updates one, deletes one and creates one. */
 async function watching(context, { plane: on = plane, ...options } = {}) {
+  const { expect } = context;
   const box = await sandbox(context, ConfigMap, on);
   for (const name of ["kept", "updated", "deleted"]) await box.put(name);
   const replica = await box.replica(options);
@@ -28,11 +29,11 @@ async function watching(context, { plane: on = plane, ...options } = {}) {
       await box.put("created");
     },
     async converged() {
-      await context.expect
+      await expect
         .poll(() => changes.toSorted())
         .toEqual(["added created", "deleted deleted", "updated updated"]);
       const listed = await box.admin.list(ConfigMap, { namespace: box.namespace, managedFields: false });
-      context.expect(new Set(cache.list())).toEqual(new Set(listed));
+      expect(new Set(cache.list())).toEqual(new Set(listed));
       return cache.status;
     },
   };
@@ -42,29 +43,34 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
   test("through a restart of the API server and a restore of etcd", async (context) => {
     const { expect } = context;
     await using own = await startControlPlane();
-    const it = await watching(context, { plane: own.access });
-    it.proxy.cut();
+    const rig = await watching(context, { plane: own.access });
+    rig.proxy.cut();
     await own.restartApiServer();
-    await it.change();
-    it.proxy.heal();
-    await it.converged();
+    await rig.change();
+    rig.proxy.heal();
+    await rig.converged();
 
-    // One replica finds the server behind its version. The other returns when the server has passed it again.
-    const late = await it.replica();
+    // `early` sees no outage, but finds the server behind. `late` returns when it has passed that version again.
+    const [early, late] = [await rig.replica(), await rig.replica()];
     const restore = await own.backUp();
-    await it.remove("kept");
-    const lost = await it.put("lost");
-    await Promise.all([it.cache.waitFor(lost), late.cache.waitFor(lost)]);
+    await rig.remove("kept");
+    await Promise.all(Array.from({ length: 100 }, (_, n) => rig.put("lost", { data: { n: `${n}` } })));
+    const lost = await rig.put("lost");
+    await Promise.all([rig, early, late].map(({ cache }) => cache.waitFor(lost)));
+    early.proxy.respond({ status: 429 });
+    early.proxy.reset();
     late.proxy.cut();
     await restore();
+    early.proxy.heal();
     const names = ({ cache }) =>
       cache
         .list()
         .map(({ metadata }) => metadata.name)
         .sort();
-    await expect.poll(() => names(it)).toEqual(["created", "kept", "updated"]);
+    for (const each of [rig, early])
+      await expect.poll(() => names(each)).toEqual(["created", "kept", "updated"]);
     for (let n = 0, version = 0; version <= Number(lost.metadata.resourceVersion); n++) {
-      version = Number((await it.put("updated", { data: { n: `${n}` } })).metadata.resourceVersion);
+      version = Number((await rig.put("updated", { data: { n: `${n}` } })).metadata.resourceVersion);
     }
     late.proxy.heal();
     await expect.poll(() => names(late)).toEqual(["created", "kept", "updated"]);
@@ -91,30 +97,34 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
   });
 
   test("with no fault", async (context) => {
-    const it = await watching(context);
-    await it.change();
-    context.expect(await it.converged()).toMatchObject({ relists: 0, reconnects: 0, errors: 0 });
+    const { expect } = context;
+    const rig = await watching(context);
+    await rig.change();
+    expect(await rig.converged()).toMatchObject({ relists: 0, reconnects: 0, errors: 0 });
   });
 
   test("after a connection reset", async (context) => {
-    const it = await watching(context);
-    it.proxy.reset();
-    await it.change();
-    context.expect(await it.converged()).toMatchObject({ relists: 0, reconnects: 1, lastError: undefined });
+    const { expect } = context;
+    const rig = await watching(context);
+    rig.proxy.reset();
+    await rig.change();
+    expect(await rig.converged()).toMatchObject({ relists: 0, reconnects: 1, lastError: undefined });
   });
 
   test("after a silent black hole, which a metric counts", async (context) => {
-    const it = await watching(context, {
+    const { expect } = context;
+    const rig = await watching(context, {
       connection: { silenceTimeoutMs: 5000 },
       httpAddress: "127.0.0.1:0",
     });
-    it.proxy.blackHole();
-    await it.change();
-    context.expect(await it.converged()).toMatchObject({ relists: 0 });
-    context.expect((await it.http("/metrics")).body).toMatch(/^kubeloom_cache_errors_total{.*} [1-9]/m);
+    rig.proxy.blackHole();
+    await rig.change();
+    expect(await rig.converged()).toMatchObject({ relists: 0 });
+    expect((await rig.http("/metrics")).body).toMatch(/^kubeloom_cache_errors_total{.*} [1-9]/m);
   });
 
   test("after a compaction, with a recreated object as a delete and then an add", async (context) => {
+    const { expect } = context;
     const { namespace, put, remove, replica } = await sandbox(context, Event);
     const about = { involvedObject: { namespace } };
     for (const name of ["kept", "deleted", "recreated"]) await put(name, about);
@@ -124,68 +134,71 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
     // Unlike an outage, this does not lead to a list by itself.
     proxy.respond({ status: 429 });
     proxy.endWatches();
-    await context.expect.poll(() => cache.status.lastError).toBeDefined();
+    await expect.poll(() => cache.status.lastError).toBeDefined();
     await remove("deleted");
     await remove("recreated");
     const recreated = await put("recreated", about);
     await compactEtcd(plane);
     proxy.heal();
     await cache.waitFor(recreated);
-    context.expect(changes.slice(3)).toEqual(["deleted deleted", "deleted recreated", "added recreated"]);
-    context.expect(cache.get(kept.metadata)).toBe(kept);
-    context.expect(cache.status.relists).toBe(1);
+    expect(changes.slice(3)).toEqual(["deleted deleted", "deleted recreated", "added recreated"]);
+    expect(cache.get(kept.metadata)).toBe(kept);
+    expect(cache.status.relists).toBe(1);
   });
 
   test("after 429s, waiting as long as it is told and never listing", async (context) => {
-    const it = await watching(context);
+    const { expect } = context;
+    const rig = await watching(context);
     const times = [];
     const when = ({ watch }) => watch && times.push(performance.now()) > 0;
-    it.proxy.respond({ status: 429, headers: { "retry-after": "2" }, when, times: 2 });
-    it.proxy.endWatches();
-    await context.expect.poll(() => times).not.toEqual([]);
-    await it.change();
-    context.expect(await it.converged()).toMatchObject({ relists: 0, errors: 2 });
-    context.expect(times[1] - times[0]).toBeGreaterThanOrEqual(2000);
+    rig.proxy.respond({ status: 429, headers: { "retry-after": "2" }, when, times: 2 });
+    rig.proxy.endWatches();
+    await expect.poll(() => times).not.toEqual([]);
+    await rig.change();
+    expect(await rig.converged()).toMatchObject({ relists: 0, errors: 2 });
+    expect(times[1] - times[0]).toBeGreaterThanOrEqual(2000);
   });
 
   test("after 500s on every watch, which the probes and metrics show meanwhile", async (context) => {
     const { expect } = context;
-    const it = await watching(context, { httpAddress: "127.0.0.1:0", unreadyAfterMs: 500 });
-    expect(await it.http("/readyz")).toEqual({ status: 200, body: "ok" });
-    it.proxy.respond({ status: 500, when: ({ watch }) => watch });
-    it.proxy.endWatches();
+    const rig = await watching(context, { httpAddress: "127.0.0.1:0", unreadyAfterMs: 500 });
+    expect(await rig.http("/readyz")).toEqual({ status: 200, body: "ok" });
+    rig.proxy.respond({ status: 500, when: ({ watch }) => watch });
+    rig.proxy.endWatches();
     await expect
-      .poll(() => it.http("/readyz"))
+      .poll(() => rig.http("/readyz"))
       .toEqual({ status: 500, body: expect.stringContaining("cannot watch configmaps") });
-    expect((await it.http("/metrics")).body).toMatch(/^kubeloom_cache_up{.*} 0$/m);
-    expect(it.cache.status).toMatchObject({
+    expect((await rig.http("/metrics")).body).toMatch(/^kubeloom_cache_up{.*} 0$/m);
+    expect(rig.cache.status).toMatchObject({
       state: "synced",
       lastError: { code: 500 },
       lastContact: expect.any(Date),
     });
-    await it.change();
-    it.proxy.heal();
-    await it.converged();
-    await expect.poll(() => it.http("/readyz")).toMatchObject({ status: 200 });
+    await rig.change();
+    rig.proxy.heal();
+    await rig.converged();
+    await expect.poll(() => rig.http("/readyz")).toMatchObject({ status: 200 });
   });
 
   test("when characters are split across chunks", async (context) => {
-    const it = await watching(context);
-    it.proxy.splitChunks(3);
-    await it.change();
-    await it.converged();
-    context.expect(it.cache.get({ namespace: it.namespace, name: "updated" }).data).toEqual({ text });
+    const { expect } = context;
+    const rig = await watching(context);
+    rig.proxy.splitChunks(3);
+    await rig.change();
+    await rig.converged();
+    expect(rig.cache.get({ namespace: rig.namespace, name: "updated" }).data).toEqual({ text });
   });
 
   test.for([
     ["throws", () => JSON.parse("{")],
     ["rejects", () => Promise.reject(new Error("no"))],
   ])("when a listener %s", async ([, listener], context) => {
-    const it = await watching(context);
-    it.cache.subscribe(listener);
-    await it.change();
-    await it.converged();
-    context.expect(it.logs.filter(({ msg }) => msg === "a listener failed")).toHaveLength(3);
+    const { expect } = context;
+    const rig = await watching(context);
+    rig.cache.subscribe(listener);
+    await rig.change();
+    await rig.converged();
+    expect(rig.logs.filter(({ msg }) => msg === "a listener failed")).toHaveLength(3);
   });
 
   test.for([
@@ -208,6 +221,7 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
         }),
     ],
   ])("when %s", async ([, userFor, format], context) => {
+    const { expect } = context;
     const folder = await mkdtemp(path.join(tmpdir(), "kubeloom-test-"));
     context.onTestFinished(() => rm(folder, { recursive: true }));
     const [file, kubeconfig] = [path.join(folder, "credential"), path.join(folder, "kubeconfig")];
@@ -223,73 +237,78 @@ describe.concurrent("a cache converges, and tells each change once,", () => {
       await writeFile(kubeconfig, JSON.stringify(config));
       return { kubeconfig };
     }
-    const it = await watching(context, { connection });
+    const rig = await watching(context, { connection });
     await writeFile(file, format(user.token));
-    it.proxy.respond({
+    rig.proxy.respond({
       status: 401,
       when: ({ headers }) => headers.authorization === `Bearer ${plane.token}`,
     });
-    it.proxy.reset();
-    await it.change();
-    await it.converged();
-    context.expect(it.proxy.requests.at(-1).headers.authorization).toBe(`Bearer ${user.token}`);
+    rig.proxy.reset();
+    await rig.change();
+    await rig.converged();
+    expect(rig.proxy.requests.at(-1).headers.authorization).toBe(`Bearer ${user.token}`);
   });
 
   test("after an ERROR event with code 500, which is reported", async (context) => {
-    const it = await watching(context);
-    it.proxy.endWatches({ errorCode: 500 });
-    await it.change();
-    await it.converged();
-    context
-      .expect(it.logs)
-      .toMatchObject([{ level: "warn", error: context.expect.stringContaining("a fault") }]);
+    const { expect } = context;
+    const rig = await watching(context);
+    rig.proxy.endWatches({ errorCode: 500 });
+    await rig.change();
+    await rig.converged();
+    expect(rig.logs).toMatchObject([{ level: "warn", error: expect.stringContaining("a fault") }]);
   });
 
   test("after watches that end at once, with growing pauses", async (context) => {
-    const it = await watching(context);
+    const { expect } = context;
+    const rig = await watching(context);
     const times = [];
-    it.proxy.respond({
+    rig.proxy.respond({
       status: 200,
       body: "",
       times: 4,
       when: ({ watch }) => watch && times.push(performance.now()) > 0,
     });
-    it.proxy.endWatches();
-    await context.expect.poll(() => times).not.toEqual([]);
-    await it.change();
-    await it.converged();
-    context.expect(times[3] - times[0]).toBeGreaterThan(1000);
+    rig.proxy.endWatches();
+    await expect.poll(() => times).not.toEqual([]);
+    await rig.change();
+    await rig.converged();
+    expect(times[3] - times[0]).toBeGreaterThan(1000);
   });
 
   test("after ten clean ends, with no list and no change told", async (context) => {
-    const it = await watching(context);
+    const { expect } = context;
+    const rig = await watching(context);
     for (let ends = 1; ends <= 10; ends++) {
-      it.proxy.endWatches();
-      await context.expect.poll(() => it.cache.status.reconnects).toBe(ends);
+      rig.proxy.endWatches();
+      await expect.poll(() => rig.cache.status.reconnects).toBe(ends);
     }
-    await it.change();
-    await it.converged();
-    context.expect(it.proxy.requests.filter(({ watch }) => !watch)).toHaveLength(1);
+    await rig.change();
+    await rig.converged();
+    expect(rig.proxy.requests.filter(({ watch }) => !watch)).toHaveLength(1);
   });
 
   test("over 200 reconnects and 1,000 reads, on a flat number of sockets", async (context) => {
-    const it = await watching(context);
+    const { expect } = context;
+    const rig = await watching(context);
     for (let n = 1; n <= 200; n++) {
       // A watch that has brought something is reopened at once.
-      await it.cache.waitFor(await it.put("kept", { data: { n: `${n}` } }));
-      if (n % 20 === 0) it.proxy.reset();
-      else it.proxy.endWatches();
-      await context.expect.poll(() => it.cache.status.reconnects, { interval: 2 }).toBeGreaterThanOrEqual(n);
+      await rig.cache.waitFor(await rig.put("kept", { data: { n: `${n}` } }));
+      if (n % 20 === 0) rig.proxy.reset();
+      else rig.proxy.endWatches();
+      await expect.poll(() => rig.cache.status.reconnects, { interval: 2 }).toBeGreaterThanOrEqual(n);
       await Promise.all(
-        Array.from({ length: 5 }, () => it.client.get(ConfigMap, { namespace: it.namespace, name: "kept" })),
+        Array.from({ length: 5 }, () =>
+          rig.client.get(ConfigMap, { namespace: rig.namespace, name: "kept" }),
+        ),
       );
     }
-    context.expect(it.changes).toHaveLength(200);
-    context.expect(it.proxy.connections().open).toBeLessThanOrEqual(2);
+    expect(rig.changes).toHaveLength(200);
+    expect(rig.proxy.connections().open).toBeLessThanOrEqual(2);
   }, 180_000);
 });
 
 test.concurrent("a listener that throws during the first list costs nobody an object", async (context) => {
+  const { expect } = context;
   const { namespace, put, replica } = await sandbox(context, ConfigMap);
   for (const name of "abc") await put(name, {}, { labels: { set: "first" } });
   const cache = (await replica()).operator.cache(ConfigMap, { namespace, labels: "set=first" });
@@ -297,7 +316,7 @@ test.concurrent("a listener that throws during the first list costs nobody an ob
   cache.subscribe(() => JSON.parse("{"));
   cache.subscribe(() => sizes.push(cache.size));
   await cache.whenSynced();
-  context.expect(sizes).toEqual([3, 3, 3]);
+  expect(sizes).toEqual([3, 3, 3]);
 });
 
 test.concurrent(

@@ -16,6 +16,6 @@ export const labelsChanged: Predicate<KubeObject> = changed(({ metadata }) => me
 
 export const annotationsChanged: Predicate<KubeObject> = changed(({ metadata }) => metadata.annotations);
 
-export function anyOf<T>(...predicates: Predicate<T>[]): Predicate<T> {
+export function anyOf<T>(...predicates: Predicate<NoInfer<T>>[]): Predicate<T> {
   return (previous, current) => predicates.some((passes) => passes(previous, current));
 }
