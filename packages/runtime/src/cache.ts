@@ -7,7 +7,7 @@ import type {
   Resource,
   Selector,
 } from "@kubeloom/api";
-import type { Indexes, StoreReader } from "@kubeloom/indexers";
+import type { Index, Indexes, StoreReader } from "@kubeloom/indexers";
 
 export type Change<T> =
   | { readonly type: "added" | "deleted"; readonly object: T }
@@ -59,7 +59,8 @@ export type Projected<T extends KubeObject, Fields> = {
 export interface ProjectionOptions<T extends KubeObject, Fields, Name extends string> extends CacheScope<T> {
   /** Picks the JSON to keep beside `metadata`. Caches are shared only for the very same function. */
   readonly project: (object: T) => Fields;
-  readonly indexes?: Indexes<Projected<T, Fields>, Name>;
+  // Spelt out: through `Indexes`, the compiler types these functions before it has inferred `Fields`.
+  readonly indexes?: { readonly [K in Name]: Index<Projected<T, Fields>> };
 }
 
 export interface WaitOptions {

@@ -9,9 +9,11 @@ import { sandbox } from "./test-fixtures.ts";
 vi.setConfig({ maxConcurrency: 10 });
 const plane = inject("plane");
 const { kubeControllerManager } = await findBinaries();
-const timings = { leaseDurationMs: 6000, renewDeadlineMs: 5000, retryPeriodMs: 250 };
+/** For tests that wait for a Lease to run out, or outlast one. In the others none ever does. */
+const brief = { leaseDurationMs: 9000, renewDeadlineMs: 8500, retryPeriodMs: 250 };
+const lasting = { leaseDurationMs: 300_000, renewDeadlineMs: 200_000, retryPeriodMs: 250 };
 
-async function electorate(context) {
+async function electorate(context, timings = lasting) {
   const box = await sandbox(context, ConfigMap);
   const { admin, namespace } = box;
   await box.put("a");
@@ -39,9 +41,9 @@ test.concurrent.skipIf(!kubeControllerManager)(
   "a Lease passes to and from kube-controller-manager",
   async (context) => {
     const { expect } = context;
-    const { namespace, candidate, lease } = await electorate(context);
+    const { namespace, candidate, lease } = await electorate(context, brief);
     const outlasts = async () => {
-      const until = Date.now() + timings.leaseDurationMs + 1000;
+      const until = Date.now() + brief.leaseDurationMs + 1000;
       await expect
         .poll(async () => Date.parse((await lease()).renewTime), { interval: 250 })
         .toBeGreaterThan(until);
@@ -56,8 +58,8 @@ test.concurrent.skipIf(!kubeControllerManager)(
       "secure-port": 0,
       "leader-elect-resource-namespace": namespace,
       "leader-elect-resource-name": "test",
-      "leader-elect-lease-duration": "6s",
-      "leader-elect-renew-deadline": "5s",
+      "leader-elect-lease-duration": "9s",
+      "leader-elect-renew-deadline": "8s",
       "leader-elect-retry-period": "250ms",
     };
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
@@ -85,7 +87,7 @@ test.concurrent(
   "a leader that is cut off stops writing before the next starts, and can lead again",
   async (context) => {
     const { expect } = context;
-    const { admin, candidate, get } = await electorate(context);
+    const { admin, candidate, get } = await electorate(context, brief);
     const refusals = [];
     const first = await candidate("first", {
       async reconcile({ metadata }, { signal, fence }) {
@@ -168,7 +170,7 @@ test.concurrent(
 
 test.concurrent("renewals pass 5,000 requests that wait for the rate limit", async (context) => {
   const { expect } = context;
-  const { candidate, lease } = await electorate(context);
+  const { candidate, lease } = await electorate(context, brief);
   let signal;
   const leader = await candidate("leader", {
     connection: { rateLimit: { perSecond: 5, burst: 5 } },
@@ -179,7 +181,7 @@ test.concurrent("renewals pass 5,000 requests that wait for the rate limit", asy
     },
   });
   await leader.working();
-  const until = Date.now() + timings.leaseDurationMs;
+  const until = Date.now() + brief.leaseDurationMs;
   await expect
     .poll(async () => Date.parse((await lease()).renewTime), { interval: 250 })
     .toBeGreaterThan(until);
@@ -206,8 +208,8 @@ test.concurrent("a standby does not trust a Lease that has gone back in time", a
   const { admin, namespace, candidate } = await electorate(context);
   const write = (spec) => admin.apply(Lease, { metadata: { namespace, name: "test" }, spec });
   await write({ holderIdentity: "other", leaseDurationSeconds: 600, leaseTransitions: 5 });
-  const { operator, proxy } = await candidate("standby");
-  await expect.poll(() => leaseReads(proxy)).toBeGreaterThan(1);
+  const { operator, proxy, logs } = await candidate("standby");
+  await expect.poll(() => logs).toContainEqual(expect.objectContaining({ holder: "other" }));
   await write({ holderIdentity: "standby", leaseDurationSeconds: 600, leaseTransitions: 4 });
   const reads = leaseReads(proxy);
   await expect.poll(() => leaseReads(proxy)).toBeGreaterThan(reads + 2);

@@ -54,7 +54,11 @@ export class Election {
     const { signal } = this.#withdrawn;
     this.#log.info({}, "waiting for the Lease");
     for (let waited = false; !signal.aborted; waited = true) {
-      if (await this.#attempt(() => this.#lock.acquire(signal), signal)) {
+      const before = this.#lock.holder;
+      const held = await this.#attempt(() => this.#lock.acquire(signal), signal);
+      const { holder } = this.#lock;
+      if (!held && holder && holder !== before) this.#log.info({ holder }, "standing by");
+      if (held) {
         const term: Term = new Term(() => {
           if (performance.now() >= this.#deadline) this.#lose(term, "it could not be renewed in time");
         });

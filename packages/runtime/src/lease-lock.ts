@@ -32,6 +32,11 @@ export class LeaseLock {
     this.#claim = claim;
   }
 
+  /** Who held it when it was last seen. */
+  get holder(): string | undefined {
+    return this.#seen?.spec?.holderIdentity || undefined;
+  }
+
   /** Takes the Lease if it is free, ours or has run out. */
   async acquire(signal: AbortSignal): Promise<boolean> {
     const lease = await this.#read(signal);
