@@ -6,11 +6,13 @@ import { lazy } from "../engine/lazy.ts";
 
 export type Expr = NonNullable<ReturnType<typeof Cel.parse>["expr"]>;
 
+type Library = typeof Cel & typeof CelExtensions & { readonly parseVersion: typeof parseVersion };
+
 /**
  * The CEL library is slow to load and most placements have no expression, so the first one loads it.
  * `require` does that without making every decision asynchronous.
  */
-export const library = lazy(() => {
+export const library: () => Library = lazy(() => {
   const require = createRequire(import.meta.url);
   // `require` is untyped; these are the types of the same modules.
   return {
