@@ -102,6 +102,11 @@ test("a label that YAML made a number is an error with the file, the object and 
   expect(stderr).toMatch(/standard input:1: ManagedCluster a .*metadata\.labels\["env"\]: must be a string/);
 });
 
+test("a misspelled kind is not taken for an unrelated one", async () => {
+  const { code, stderr } = await place(yaml([{ ...objects[0], kind: "managedCluster" }]));
+  expect([code, stderr]).toEqual([1, expect.stringContaining("kind must be spelled ManagedCluster")]);
+});
+
 test("a misconfigured placement fails the run, and the others are still decided", async () => {
   const celSelector = { celExpressions: ["url(managedCluster.metadata.name) == 1"] };
   const broken = placement({ predicates: [{ requiredClusterSelector: { celSelector } }] });

@@ -1,6 +1,7 @@
 import {
   type Client,
   describeObject,
+  groupOf,
   jsonEquals,
   keyOf,
   type KubeObject,
@@ -15,6 +16,20 @@ interface Entry {
   readonly object: KubeObject;
   /** Where in a file it is. Absent for an object from the hub. */
   readonly origin?: string;
+}
+
+const lettersOf = (kind: string) =>
+  kind
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^a-z]/g, "");
+
+/** A cluster that was passed over for a slip in its `kind` would change the result without a word. */
+function refuseMisspelling({ origin, value }: FileObject, resources: readonly Resource[]): void {
+  const meant = resources.find(
+    ({ group, kind }) => group === groupOf(value.apiVersion) && lettersOf(kind) === lettersOf(value.kind),
+  );
+  if (meant) throw new Error(`${origin}: kind must be spelled ${meant.kind}, not ${value.kind}`);
 }
 
 /** The objects that a run decides from, by kind. */
@@ -58,7 +73,10 @@ export class Objects {
     const kinds = [...this.#kinds];
     for (const file of files) {
       const [resource, entries] = kinds.find(([each]) => isOfKind(file, each)) ?? [];
-      if (!resource || !entries) continue;
+      if (!resource || !entries) {
+        refuseMisspelling(file, [...this.#kinds.keys()]);
+        continue;
+      }
       const object = asObjectOf(resource, file);
       const earlier = entries.get(keyOf(object.metadata));
       if (earlier && !jsonEquals(earlier.object, object)) {

@@ -170,6 +170,12 @@ test.for([
   expect(() => decide(spec, abc)).toThrow(field);
 });
 
+test("an expression that is nested too deeply says so", () => {
+  expect(() => decide(cel(`${"(".repeat(20_000)}true${")".repeat(20_000)}`), abc)).toThrow(
+    "nested too deeply",
+  );
+});
+
 test("a name that cannot be a label value is misconfigured", () => {
   expect(() => decidePlacement(placement("a".repeat(64), {}), createHub())).toThrow("metadata.name");
 });

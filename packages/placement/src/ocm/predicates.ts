@@ -52,7 +52,10 @@ const compile = perObject((placement: Placement): Predicate[] => {
       try {
         return { ...compileExpression(text), field, text: text.length > 80 ? `${text.slice(0, 80)}…` : text };
       } catch (error) {
-        problems.push({ field, message: messageOf(error).slice(0, 200) });
+        // The parser recurses, so deep nesting overflows the stack.
+        const message =
+          error instanceof RangeError ? "it is nested too deeply" : messageOf(error).slice(0, 200);
+        problems.push({ field, message });
         return [];
       }
     });
