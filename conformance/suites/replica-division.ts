@@ -1,4 +1,5 @@
-import { divideReplicas, type Strategy, type WeightRule } from "@kubeloom/placement/replicas";
+import type { Strategy, WeightRule } from "@kubeloom/placement/replicas";
+import { divideRanked } from "../../packages/placement/src/replicas/divide.ts";
 import { webster } from "../../packages/placement/src/replicas/webster.ts";
 import type { Suite } from "../suite.ts";
 
@@ -24,7 +25,8 @@ export const suite: Suite = {
   "karmada.divide"({ clusters, previous = {}, ...options }: DivideInput) {
     // Karmada's other two strategies never look at room, which here is said by leaving it out.
     const usesRoom = options.strategy === "DynamicWeight" || options.strategy === "Aggregated";
-    const { assignments, shortfall } = divideReplicas(
+    // Karmada gets its clusters ranked, and the cases list them so. `divideReplicas` ranks them by name.
+    const { assignments, shortfall } = divideRanked(
       clusters.map(({ name, free = 0 }) => (usesRoom ? { name, free } : { name })),
       { ...options, previous: Object.entries(previous).map(([name, replicas]) => ({ name, replicas })) },
     );

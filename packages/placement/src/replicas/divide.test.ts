@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { divideReplicas } from "./divide.ts";
+import { divideRanked, divideReplicas } from "./divide.ts";
 import { sum } from "./webster.ts";
 
 const counts = ({ assignments }) => Object.fromEntries(assignments.map((each) => [each.name, each.replicas]));
@@ -68,6 +68,19 @@ test("aggregating uses the fewest clusters, and those in use first", () => {
   const options = { strategy: "Aggregated", replicas: 12 };
   expect(divide(clusters, options)).toEqual({ b: 5, c: 7 });
   expect(divide(clusters, { ...options, previous: [{ name: "a", replicas: 7 }] })).toEqual({ a: 12 });
+});
+
+test("aggregating picks among equal clusters by name, or by rank where one is given", () => {
+  const clusters = clustersWith("free", { c: 6, b: 6, a: 6 });
+  const options = { strategy: "Aggregated", replicas: 7 };
+  expect(divide(clusters, options)).toEqual({ a: 4, b: 3 });
+  expect(counts(divideRanked(clusters, options))).toEqual({ b: 4, c: 3 });
+});
+
+test("a rule with an empty list of names matches by its labels alone", () => {
+  const clusters = [{ name: "a", labels: { tier: "gold" } }, { name: "b" }];
+  const weights = [{ clusterNames: [], labels: "tier=gold", weight: 1 }];
+  expect(divide(clusters, { strategy: "StaticWeight", replicas: 4, weights })).toEqual({ a: 4 });
 });
 
 test("namesakes in other namespaces and registries are other clusters", () => {

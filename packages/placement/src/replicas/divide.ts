@@ -17,10 +17,13 @@ import { staticWeights } from "./weights.ts";
  */
 export function divideReplicas(clusters: readonly ReplicaCluster[], options: DivideOptions): Division {
   assertValid("the replica division", divisionProblems(clusters, options));
+  return divideRanked(clusters.toSorted(byName), options);
+}
+
+/** Takes valid input. Of clusters with equal room, `Aggregated` uses the earlier in `clusters`, as Karmada does. */
+export function divideRanked(clusters: readonly ReplicaCluster[], options: DivideOptions): Division {
   const { strategy, replicas, uid } = options;
-  const sorted = clusters.toSorted(
-    (a, b) => compareNames(a.name, b.name) || compareNames(identityOf(a), identityOf(b)),
-  );
+  const sorted = clusters.map((cluster, rank) => ({ ...cluster, rank })).sort(byName);
   const shares = sharesOf(sorted, options);
 
   const duplicated = strategy === "Duplicated";
@@ -38,20 +41,27 @@ export function divideReplicas(clusters: readonly ReplicaCluster[], options: Div
   return division;
 }
 
-function sharesOf(clusters: readonly ReplicaCluster[], options: DivideOptions): Share[] {
+function byName(a: ClusterName, b: ClusterName): number {
+  return compareNames(a.name, b.name) || compareNames(identityOf(a), identityOf(b));
+}
+
+function sharesOf(
+  clusters: readonly (ReplicaCluster & Pick<Share, "rank">)[],
+  options: DivideOptions,
+): Share[] {
   const { strategy, weights: rules = [], previous = [], fresh } = options;
   const before = new Map(previous.map((each) => [identityOf(each), each.replicas]));
   const weights = strategy === "StaticWeight" ? staticWeights(clusters, rules) : undefined;
 
   return clusters.map((cluster, index) => {
-    const { free = Infinity, maxReplicas = options.maxReplicas ?? Infinity } = cluster;
+    const { rank, free = Infinity, maxReplicas = options.maxReplicas ?? Infinity } = cluster;
     const held = before.get(identityOf(cluster)) ?? 0;
     const ceiling = Math.min(maxReplicas, free + held);
     const floor = Math.min(minimumOf(cluster, options), ceiling);
     const weight = weights?.[index];
-    if (weight !== undefined) return { held: 0, floor, ceiling: weight > 0 ? ceiling : floor, weight };
-    if (fresh) return { held: 0, floor, ceiling, weight: free + held };
-    return { held: Math.min(held, ceiling), floor, ceiling, weight: free };
+    if (weight !== undefined) return { rank, held: 0, floor, ceiling: weight > 0 ? ceiling : floor, weight };
+    if (fresh) return { rank, held: 0, floor, ceiling, weight: free + held };
+    return { rank, held: Math.min(held, ceiling), floor, ceiling, weight: free };
   });
 }
 

@@ -24,7 +24,7 @@ export interface ReplicaCluster extends ClusterName {
   readonly maxReplicas?: number;
 }
 
-/** Gives a weight to the clusters that match both its names and its labels. What is left out matches all. */
+/** Gives a weight to the clusters that match both its names and its labels. What is left out or empty matches all. */
 export interface WeightRule {
   readonly clusterNames?: readonly string[];
   readonly labels?: Selector;

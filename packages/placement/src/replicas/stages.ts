@@ -8,6 +8,8 @@ export interface Share {
   readonly ceiling: number;
   /** Its weight when replicas are added. */
   readonly weight: number;
+  /** Of clusters with equal room, aggregation uses the one of lower rank. */
+  readonly rank: number;
 }
 
 interface Stage {
@@ -57,7 +59,13 @@ export function divideInStages(
     let parties = shares.map((share, index) => {
       const ignored = stage.ignored?.(share) ?? 0;
       const seats = (counts[index] ?? 0) - ignored;
-      return { weight: stage.weight(share), seats, limit: stage.upTo(share) - ignored, ignored };
+      return {
+        weight: stage.weight(share),
+        seats,
+        limit: stage.upTo(share) - ignored,
+        ignored,
+        rank: share.rank,
+      };
     });
     if (aggregate && stage.packs) parties = fewest(parties, amount);
     const seats = lastWins ? webster(parties.toReversed(), amount).reverse() : webster(parties, amount);
@@ -67,12 +75,16 @@ export function divideInStages(
 }
 
 /** Closes all but the fewest parties that have room for `amount`. Those already in use are tried first. */
-function fewest<P extends Party & { readonly ignored: number }>(parties: readonly P[], amount: number): P[] {
+function fewest<P extends Party & { readonly ignored: number; readonly rank: number }>(
+  parties: readonly P[],
+  amount: number,
+): P[] {
   const room = ({ seats, limit }: P) => limit - seats;
   const inUse = ({ seats, ignored }: P) => Number(seats + ignored > 0);
   const open = new Set<P>();
   let covered = 0;
-  for (const party of parties.toSorted((a, b) => inUse(b) - inUse(a) || room(b) - room(a))) {
+  const preferred = (a: P, b: P) => inUse(b) - inUse(a) || room(b) - room(a) || a.rank - b.rank;
+  for (const party of parties.toSorted(preferred)) {
     if (covered >= amount) break;
     open.add(party);
     covered += room(party);

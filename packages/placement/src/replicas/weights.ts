@@ -8,9 +8,9 @@ export function staticWeights(clusters: readonly ReplicaCluster[], rules: readon
     string | undefined,
     { matches: ReturnType<typeof labelMatcher>; weight: number }[]
   >();
-  for (const { clusterNames = [undefined], labels = "", weight } of rules) {
+  for (const { clusterNames = [], labels = "", weight } of rules) {
     const rule = { matches: labelMatcher(labels), weight };
-    for (const name of clusterNames) {
+    for (const name of clusterNames.length > 0 ? clusterNames : [undefined]) {
       if (!byName.get(name)?.push(rule)) byName.set(name, [rule]);
     }
   }
