@@ -18,17 +18,19 @@ interface Input {
   readonly params?: Params;
 }
 
-function admissionCheckIndexes({
-  controllerName,
-  apiGroup = "kueue.x-k8s.io",
-  kind,
-}: Params): Indexes<never> {
-  if (!controllerName) return kueue.admissionCheckIndexes;
-  const by = (usual: string) => kueue.byCheckParameters({ controllerName, apiGroup, kind: kind ?? usual });
+function admissionCheckIndexes({ controllerName, apiGroup, kind }: Params): Indexes<never> {
+  if (controllerName === undefined && apiGroup === undefined && kind === undefined)
+    return kueue.admissionCheckIndexes;
+  const by = (usualController: string, usualKind: string) =>
+    kueue.byCheckParameters({
+      controllerName: controllerName ?? usualController,
+      apiGroup: apiGroup ?? "kueue.x-k8s.io",
+      kind: kind ?? usualKind,
+    });
   return {
     ...kueue.admissionCheckIndexes,
-    "spec.provisioningRequestConfig": by("ProvisioningRequestConfig"),
-    "spec.multiKueueConfig": by("MultiKueueConfig"),
+    "spec.provisioningRequestConfig": by("kueue.x-k8s.io/provisioning-request", "ProvisioningRequestConfig"),
+    "spec.multiKueueConfig": by("kueue.x-k8s.io/multikueue", "MultiKueueConfig"),
   };
 }
 
@@ -87,7 +89,13 @@ export const suite: Suite = {
     expected: { keys: string[] },
   ) {
     const index = indexFor(input);
-    const store = createStore<KubeObject, "index">(AnyKind, { indexes: { index } });
+    const store = createStore<KubeObject, "index">(AnyKind, {
+      indexes: { index },
+      // Otherwise an index that throws would pass every case that expects no results.
+      onError(error) {
+        throw error;
+      },
+    });
     for (const object of input.objects) store.set(object);
     const found = store.by("index", input.value, { namespace: input.namespace });
     return {
