@@ -56,6 +56,13 @@ test("contracts are checked where releases tell them, and the rest is a warning"
   expect(await check([core("v0.4.0"), aws("v0.7.0")])).toEqual([["UnsupportedContract"], []]);
 });
 
+test("providers whose contract is unknown are named as unchecked", async () => {
+  const providers = [core("v1.14.0"), aws("v2.0.0")];
+  const source = published({ "cluster-api": { "v1.14.0": "v1beta2" } });
+  expect((await checkInventory(providers, { source })).unchecked).toEqual(["capa/infrastructure-aws"]);
+  expect((await checkInventory(providers)).unchecked).toEqual(providers.map(instanceName));
+});
+
 test("the providers found without exactly one core are those that comparing all pairs finds", () => {
   const entry = fc.tuple(fc.constantFrom(core, aws), fc.constantFrom("", "a", "b"));
   fc.assert(

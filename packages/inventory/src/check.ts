@@ -10,7 +10,9 @@ export interface CheckOptions extends RuleOptions, Partial<SurveyOptions> {}
 
 export interface CheckResult {
   readonly problems: readonly InventoryProblem[];
-  /** What could not be read, and so was not checked. */
+  /** The instances whose contract is unknown, and so was not checked. */
+  readonly unchecked: readonly string[];
+  /** What could not be read. */
   readonly warnings: readonly InventoryProblem[];
 }
 
@@ -64,13 +66,13 @@ export async function checkInventory(
   providers: readonly InstalledProvider[],
   { source, ...options }: CheckOptions = {},
 ): Promise<CheckResult> {
-  if (!source) return { problems: inventoryProblems(providers, options), warnings: [] };
   const unrecorded = providers.filter(({ operator }) => !operator?.contract);
-  const survey = await surveyReleases(unrecorded, { ...options, source });
-  const problems = problemsOf(
-    providers,
-    rulesOf(options),
-    (provider) => provider.operator?.contract || survey.find(provider)?.contract,
-  );
-  return { problems, warnings: survey.warnings() };
+  const survey = source && (await surveyReleases(unrecorded, { ...options, source }));
+  const contractOf = (provider: InstalledProvider) =>
+    provider.operator?.contract || survey?.find(provider)?.contract;
+  return {
+    problems: problemsOf(providers, rulesOf(options), contractOf),
+    unchecked: providers.filter((provider) => !contractOf(provider)).map(instanceName),
+    warnings: survey?.warnings() ?? [],
+  };
 }

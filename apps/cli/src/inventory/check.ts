@@ -9,8 +9,8 @@ export async function printCheck(options: CheckOptions): Promise<void> {
   const { providers } = inventory;
   const readsReleases = options.contracts || options.repository !== undefined || options.config !== undefined;
   const source = readsReleases ? await loadSource(inventory, options) : undefined;
-  const { problems, warnings } = await checkInventory(providers, { ...options, source });
-  const contractsChecked = readsReleases || providers.every(({ operator }) => operator?.contract);
+  const { problems, unchecked, warnings } = await checkInventory(providers, { ...options, source });
+  const contractsChecked = unchecked.length === 0;
 
   printResult(options, {
     json: { problems, contractsChecked },
@@ -24,7 +24,11 @@ export async function printCheck(options: CheckOptions): Promise<void> {
     warnings: [...inventory.warnings, ...warnings],
   });
   if (!contractsChecked && options.output === "table") {
-    note("Contracts were not checked: add --contracts, or --repository DIR.");
+    note(
+      source
+        ? `The contracts of ${unchecked.length} of ${providers.length} providers were not checked: see the warnings.`
+        : "Contracts were not checked: add --contracts, or --repository DIR.",
+    );
   }
   if (problems.length > 0) process.exitCode = 1;
 }

@@ -73,6 +73,16 @@ test("plan -o json has null for a provider that stays, and warnings as sentences
   ]);
 });
 
+test("plan --to tells how to write a provider that is named without its type", async () => {
+  const { code, stderr } = await offline(["plan", "--to", "aws:v2.0.0"]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("write infrastructure-aws")]);
+});
+
+test("check does not claim to have checked a contract that it could not look up", async () => {
+  const { stdout } = await offline(["check", "-o", "json"], [core, { ...aws, providerName: "other" }]);
+  expect(JSON.parse(stdout)).toMatchObject({ problems: [], contractsChecked: false });
+});
+
 test("check exits 1 with every problem, and 0 without one", async () => {
   const twin = { ...aws, metadata: { ...aws.metadata, namespace: "other" } };
   const bad = await offline(["check", "-o", "json"], [core, aws, twin]);

@@ -25,6 +25,9 @@ function targetOf(word: string, { providers }: Inventory): UpgradeTarget {
   }
   const [match, another] = providers.filter((provider) => manifestLabel(provider) === name).map(instanceName);
   if (another) throw new Error(`${name} has several instances: name one, such as ${match}`);
+  const meant = match ? [] : providers.filter(({ providerName }) => providerName === name).map(manifestLabel);
+  if (meant.length > 0)
+    throw new Error(`--to needs the type of ${name} too: write ${[...new Set(meant)].join(" or ")}`);
   return { instanceName: match ?? name, nextVersion };
 }
 

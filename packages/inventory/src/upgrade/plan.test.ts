@@ -97,6 +97,12 @@ test("a plan that an up-to-date provider hides in clusterctl is among the plans"
   expect(warnings[0]).toMatchObject({ reason: "HiddenPlan", providers: ["capa/infrastructure-aws"] });
 });
 
+test("a provider whose releases cannot be read is not said to hide a plan", async () => {
+  const options = { source: sourceWith({ "infrastructure-aws": undefined }) };
+  const { warnings } = await planUpgrades([core("v1.10.1"), aws("v2.0.0")], options);
+  expect(reasons(warnings)).toEqual(["NoRepository", "SplitUpgrade"]);
+});
+
 test("a plan that a provider cannot follow is kept apart, without steps", async () => {
   const options = { source, acceptedContracts: {} };
   const { plans, blocked, warnings } = await planUpgrades([core("v1.10.1"), aws("v2.0.0")], options);

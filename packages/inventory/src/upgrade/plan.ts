@@ -83,8 +83,9 @@ export async function planUpgrades(
         continue;
       }
       plans.push(plan);
-      if (plan.hiddenBy.length > 0)
-        survey.warn(problem("HiddenPlan", { contract, providers: causes(plan.hiddenBy) }));
+      // clusterctl may well find the releases that could not be read here.
+      const upToDate = plan.hiddenBy.filter(({ acceptable }) => acceptable);
+      if (upToDate.length > 0) survey.warn(problem("HiddenPlan", { contract, providers: causes(upToDate) }));
       for (const warning of [...plan.problems, ...warnings]) survey.warn(warning);
     }
   }
