@@ -56,7 +56,11 @@ test("entries recorded under the real CRD are checked and planned from the real 
     await recordProvider(client, fields, { fieldValidation: "Strict" });
   }
   const { providers } = await readInventory(client);
-  expect(await checkInventory(providers, { source, strict: true })).toEqual({ problems: [], warnings: [] });
+  expect(await checkInventory(providers, { source, strict: true })).toEqual({
+    problems: [],
+    unchecked: [],
+    warnings: [],
+  });
 
   const { plans } = await planUpgrades(providers, { source, strict: true });
   expect(plans.map(({ contract, steps }) => [contract, ...steps.map(({ command }) => command)])).toEqual([
