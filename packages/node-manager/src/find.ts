@@ -5,6 +5,7 @@ import {
   type FieldSelector,
   type KubeObject,
   parseSelector,
+  type PartialObject,
   type RequestOptions,
   type Resource,
   type Selector,
@@ -12,6 +13,7 @@ import {
 import { Node } from "@kubeloom/api/core";
 import pMap from "p-map";
 import { defaultConcurrency, distinctNodes, problemAt } from "./bulk.ts";
+import { NodeMetadata } from "./patch.ts";
 
 export const osLabel = "kubernetes.io/os";
 export const archLabel = "kubernetes.io/arch";
@@ -40,7 +42,7 @@ export function isReady(node: Node): boolean {
 }
 
 /** The nodes that meet the criteria that the server can check. */
-export async function listNodes<T extends KubeObject>(
+async function listNodes<T extends KubeObject>(
   client: Client,
   { resource, query }: { resource: Resource<T>; query: MetadataQuery },
   { signal, timeoutMs }: RequestOptions = {},
@@ -65,6 +67,20 @@ export async function listNodes<T extends KubeObject>(
   const byName = async (name: string) =>
     (await list({ "metadata.name": name })).filter(({ metadata }) => metadata.name === name);
   return (await pMap(distinctNodes(names).keys(), byName, { concurrency: defaultConcurrency })).flat();
+}
+
+/** A `NodeQuery` passes for a `MetadataQuery`, and ignoring its further criteria would select too many nodes. */
+export async function findMetadata(
+  client: Client,
+  query: NodeQuery,
+  options?: RequestOptions,
+): Promise<PartialObject[]> {
+  const needsWholeNodes = (query.ready ?? query.providerID) !== undefined;
+  assertValid(
+    "the node query",
+    problemAt("", needsWholeNodes && "ready and providerID need find, not findMetadata"),
+  );
+  return listNodes(client, { resource: NodeMetadata, query }, options);
 }
 
 export async function findNodes(client: Client, query: NodeQuery, options?: RequestOptions): Promise<Node[]> {

@@ -1,13 +1,18 @@
+import { randomUUID } from "node:crypto";
 import { Node } from "@kubeloom/api/core";
 import { connect } from "@kubeloom/client";
-import { expect, inject, test } from "vitest";
+import { beforeEach, expect, inject, test } from "vitest";
 import { createNodeManager } from "./index.ts";
 import { createSite, outcomes } from "./testing.ts";
 
 const client = await connect(inject("plane"));
 const manager = createNodeManager(client);
 
-const job = { id: "kernel", gracePeriodSeconds: 0, onFailure: "return" };
+let job;
+beforeEach(() => {
+  job = { id: randomUUID(), gracePeriodSeconds: 0, onFailure: "return" };
+});
+const fail = () => Promise.reject(new Error("no boot"));
 const cordons = async (names) =>
   (await manager.find({ names })).map(({ spec }) => spec.unschedulable ?? false);
 
@@ -44,8 +49,8 @@ test("at most `concurrency` nodes are out of service", async () => {
 
 test("the first failure stops the job, and no other job can take that node", async () => {
   const { nodes } = await createSite(client, 3);
-  const step = (node) => node === nodes[1] && Promise.reject(new Error("no boot"));
-  await expect(manager.maintain(nodes, step, { id: "kernel" })).rejects.toThrow(
+  const step = (node) => node === nodes[1] && fail();
+  await expect(manager.maintain(nodes, step, { id: job.id })).rejects.toThrow(
     `1 of 3 nodes failed, 1 not tried; ${nodes[1]}: no boot`,
   );
   expect(await cordons(nodes)).toEqual([false, true, false]);
@@ -64,6 +69,29 @@ test("a run after a kill takes up the node that was left, skips those done, and 
   expect(outcomes(report)).toEqual(["changed", "changed", "unchanged"]);
   expect(steps).toEqual([nodes[1], nodes[2]]);
   expect(await cordons(nodes)).toEqual([false, false, false]);
+});
+
+test("a run whose selection has lost the node that was left cordoned is refused", async () => {
+  const { nodes } = await createSite(client, 2);
+  await manager.maintain(nodes, fail, job);
+  for (const rest of [[nodes[1]], []]) {
+    await expect(manager.maintain(rest, () => {}, job)).rejects.toThrow(`has left ${nodes[0]} cordoned`);
+  }
+  expect(await cordons(nodes)).toEqual([true, false]);
+  await manager.edit([nodes[0]], () => ({ spec: { unschedulable: false } }));
+  expect(outcomes(await manager.maintain([nodes[1]], () => {}, job))).toEqual(["changed"]);
+});
+
+test("a cordon that someone has set since the last run stays", async () => {
+  const { nodes } = await createSite(client, 2);
+  await manager.maintain(nodes, fail, { ...job, concurrency: 2 });
+  const byOtherTool = (node, unschedulable) => manager.edit([node], () => ({ spec: { unschedulable } }));
+  await manager.uncordon([nodes[0]]);
+  await byOtherTool(nodes[0], true);
+  await byOtherTool(nodes[1], false);
+  await manager.cordon([nodes[1]]);
+  expect(outcomes(await manager.maintain(nodes, () => {}, job))).toEqual(["changed", "changed"]);
+  expect(await cordons(nodes)).toEqual([true, true]);
 });
 
 test("a dry run takes no step, and a step may delete its node", async () => {

@@ -1,11 +1,4 @@
-import {
-  assertValid,
-  type Client,
-  isApiError,
-  type KubeObject,
-  labelValue,
-  labelValueProblem,
-} from "@kubeloom/api";
+import { assertValid, type Client, isApiError, labelValueProblem } from "@kubeloom/api";
 import { Node } from "@kubeloom/api/core";
 import {
   type BulkOptions,
@@ -16,13 +9,11 @@ import {
   type NodeRef,
   problemAt,
 } from "./bulk.ts";
+import { progressAnnotation, progressOf } from "./cordon.ts";
 import { emptyNode, type EmptyOptions } from "./drain/empty-node.ts";
 import { checkDrainOptions, type KnownDaemonSets } from "./drain/pass.ts";
 import { NodeError } from "./node-error.ts";
 import { editUnderLock, NodeMetadata } from "./patch.ts";
-
-/** How far a maintenance has come on a node, as `<id>:<phase>`. It changes in one patch with the cordon. */
-const progressAnnotation = "kubeloom.dev/maintenance";
 
 /** `cordoned`: the maintenance did that, and will undo it. `found-cordoned`: the node was so beforehand. */
 type Phase = "cordoned" | "found-cordoned" | "done";
@@ -34,11 +25,6 @@ export interface MaintenanceOptions extends EmptyOptions, Omit<BulkOptions, "tim
 
 /** The work on one drained node. A run that is killed may repeat it, so it must be safe to repeat. */
 export type MaintenanceStep = (node: string, context: { readonly signal?: AbortSignal }) => unknown;
-
-function progressOf({ metadata }: KubeObject): { id?: string; phase?: string } {
-  const [id, phase] = labelValue(metadata.annotations, progressAnnotation)?.split(":") ?? [];
-  return { id, phase };
-}
 
 function mark(id: string, phase: Phase) {
   return { annotations: { [progressAnnotation]: `${id}:${phase}` } };
@@ -60,6 +46,16 @@ function finish(node: Node, id: string) {
   return { metadata: mark(id, "done"), ...(ours && { spec: { unschedulable: false } }) };
 }
 
+/** How far earlier runs of this job have come, by node. */
+async function readPhases(client: Client, { id, signal }: MaintenanceOptions) {
+  const phases = new Map<string, string | undefined>();
+  for (const node of await client.list(NodeMetadata, { signal, managedFields: false })) {
+    const progress = progressOf(node);
+    if (progress.id === id) phases.set(node.metadata.name, progress.phase);
+  }
+  return phases;
+}
+
 export async function maintainNodes(
   client: Client,
   { nodes, step }: { nodes: readonly NodeRef[]; step: MaintenanceStep },
@@ -71,13 +67,16 @@ export async function maintainNodes(
     ...problemAt("id", id === "" ? "must not be empty" : labelValueProblem(id)),
     ...problemAt("step", typeof step !== "function" && "must be a function"),
   ]);
-  const names = [...distinctNodes(nodes).keys()];
-  const phases = new Map<string, string | undefined>();
-  for (const node of names.length > 0
-    ? await client.list(NodeMetadata, { signal, managedFields: false })
-    : []) {
-    const progress = progressOf(node);
-    if (progress.id === id) phases.set(node.metadata.name, progress.phase);
+  const selection = distinctNodes(nodes);
+  const names = [...selection.keys()];
+  const phases = await readPhases(client, options);
+  for (const [name, phase] of phases) {
+    // A step can change what a node was selected by. Going on would leave it out of service and call the job done.
+    if (phase !== "cordoned" || selection.has(name)) continue;
+    if ((await client.get(Node, { name }, { signal }))?.spec?.unschedulable) {
+      const remedy = `select it too, uncordon it, or remove its annotation ${progressAnnotation}`;
+      throw new NodeError("UnderMaintenance", `maintenance ${id} has left ${name} cordoned: ${remedy}`);
+    }
   }
 
   const known: KnownDaemonSets = new Set();

@@ -4,7 +4,7 @@ export type NodeErrorReason =
   | "TaintNotFound"
   /** Nodes did not meet a condition in time. */
   | "Timeout"
-  /** Another maintenance has the node cordoned. */
+  /** Another maintenance has the node cordoned, or this one has left a node so that is no longer selected. */
   | "UnderMaintenance";
 
 /** The state of a node is not what a call needs. */

@@ -111,6 +111,7 @@ test("an empty or missing selection never means all nodes", async () => {
   }
   expect(await manager.find({ names: [] })).toEqual([]);
   expect(await manager.findMetadata({ all: true })).not.toEqual([]);
+  await expect(manager.findMetadata({ all: true, ready: false })).rejects.toThrow("need find");
   expect(await manager.cordon([])).toEqual({ ok: true, results: [] });
   await expect(manager.drain(undefined)).rejects.toThrow("must be a list of nodes");
   await expect(manager.cordon([undefined])).rejects.toThrow("must be a list of nodes");

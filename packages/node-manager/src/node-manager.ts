@@ -9,13 +9,14 @@ import {
 import { Node } from "@kubeloom/api/core";
 import { type BulkOptions, type BulkReport, forEachNode, nameOf, type NodeRef } from "./bulk.ts";
 import { changeKeys, type KeyOptions } from "./change-keys.ts";
+import { setUnschedulable } from "./cordon.ts";
 import { drainNodes, drainOnce, type DrainOptions } from "./drain/drain.ts";
 import type { DrainPassOptions } from "./drain/pass.ts";
 import type { DrainStatus } from "./drain/status.ts";
-import { findNodes, listNodes, type MetadataQuery, type NodeQuery } from "./find.ts";
+import { findMetadata, findNodes, type MetadataQuery, type NodeQuery } from "./find.ts";
 import type { KeyChange, Section } from "./key-change.ts";
 import { maintainNodes, type MaintenanceOptions, type MaintenanceStep } from "./maintenance.ts";
-import { editUnderLock, NodeMetadata, setUnschedulable } from "./patch.ts";
+import { editUnderLock } from "./patch.ts";
 import {
   planTaints,
   sameTaints,
@@ -70,7 +71,8 @@ export interface NodeManager {
   /**
    * Applies the patch that `edit` makes from each node, if it makes one, and only if the node is still
    * as `edit` saw it. Otherwise it reads the node and asks again, so `edit` must be safe to repeat.
-   * A whole Node that is passed in is what `edit` sees first.
+   * A whole Node that is passed in is what `edit` sees first: if it makes no patch from that, the node is
+   * `unchanged` without being read. Pass a name where the copy may be outdated.
    */
   edit(
     nodes: readonly (string | Node)[],
@@ -110,7 +112,7 @@ export function createNodeManager(client: Client): NodeManager {
   return {
     get: (node, options) => client.get(Node, { name: nameOf(node) }, options),
     find: (query, options) => findNodes(client, query, options),
-    findMetadata: (query, options) => listNodes(client, { resource: NodeMetadata, query }, options),
+    findMetadata: (query, options) => findMetadata(client, query, options),
     withOS: (os, options) => findNodes(client, { os }, options),
     waitFor: (nodes, condition, options) => waitForNodes(client, { nodes, condition }, options),
 

@@ -76,13 +76,3 @@ export async function editUnderLock<T extends KubeObject, Copy extends Pick<Kube
     if (seen !== copy) await sleep(Math.random() * Math.min(5 * 2 ** attempt, longestPauseMs), 0, { signal });
   }
 }
-
-export function setUnschedulable(
-  client: Client,
-  { name, unschedulable }: { name: string; unschedulable: boolean },
-  options: ChangeOptions,
-): Promise<"changed" | "unchanged"> {
-  const edit = ({ spec }: Node) =>
-    (spec?.unschedulable ?? false) === unschedulable ? undefined : { spec: { unschedulable } };
-  return editUnderLock(client, { resource: Node, name, edit }, options);
-}

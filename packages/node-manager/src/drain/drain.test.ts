@@ -1,10 +1,13 @@
-import { DaemonSet, Pod } from "@kubeloom/api/core";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { DaemonSet, Namespace, Pod } from "@kubeloom/api/core";
 import { connect } from "@kubeloom/client";
-import { createUser, startKubelet } from "@kubeloom/testing";
+import { createUser, findBinaries, startKubelet } from "@kubeloom/testing";
 import { expect, inject, test } from "vitest";
 import { createNodeManager } from "../index.ts";
 import { createSite, interfering, outcomes, ownedBy } from "../testing.ts";
 
+const { kubectl } = await findBinaries();
 const client = await connect(inject("plane"));
 const manager = createNodeManager(client);
 
@@ -136,6 +139,32 @@ test("a guarded pod that is terminating is only waited for, and its successor is
   expect(passes).toEqual([{ "db-0": "terminating" }, {}]);
   expect(await podNames()).toEqual(["db-0"]);
 });
+
+test.skipIf(!kubectl)(
+  "a pod that has outlived its namespace fails the node, and is not waited for",
+  async () => {
+    const { namespace, node, addPod, podNames } = await createSite(client);
+    await addPod("left");
+    await client.delete(Namespace, { name: namespace });
+    // The usual way to be rid of a namespace that is stuck.
+    const path = `/api/v1/namespaces/${namespace}/finalize`;
+    const flags = ["--kubeconfig", inject("plane").kubeconfig, "--raw", path, "-f", "-"];
+    const finalized = promisify(execFile)(kubectl, ["replace", ...flags]);
+    finalized.child.stdin.end(
+      JSON.stringify({ ...(await client.get(Namespace, { name: namespace })), spec: {} }),
+    );
+    await finalized;
+
+    const stop = new AbortController();
+    const onProgress = ({ pods }) => pods[0].state === "terminating" && stop.abort();
+    expect(await failureOf([node], { signal: stop.signal, onProgress })).toMatchObject({
+      reason: "EvictionFailed",
+      message: expect.stringContaining("its namespace no longer exists"),
+    });
+    await manager.drain([node], { disableEviction: true, gracePeriodSeconds: 0 });
+    expect(await podNames()).toEqual([]);
+  },
+);
 
 test("a pod that lands during the drain is evicted too", async () => {
   const { namespace, node, addPod, podNames } = await createSite(client);

@@ -7,7 +7,7 @@ import {
   type NodeRef,
   type NodeResult,
 } from "../bulk.ts";
-import { setUnschedulable } from "../patch.ts";
+import { setUnschedulable } from "../cordon.ts";
 import { emptyNode, type EmptyOptions } from "./empty-node.ts";
 import {
   checkDrainOptions,

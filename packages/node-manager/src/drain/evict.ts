@@ -56,7 +56,18 @@ export async function evictPod(client: Client, pod: Pod, options: EvictionOption
     return { state: "evicted" };
   } catch (error) {
     if (!isApiError(error)) throw error;
-    if (error.reason === "NotFound") return { state: "terminating" };
+    if (error.reason === "NotFound") {
+      if (!error.message.includes(`namespaces "${namespace}"`)) return { state: "terminating" };
+      // A namespace that is removed by force leaves its pods behind, and the server evicts none of them.
+      const left = await client.list(Pod, {
+        namespace,
+        fields: { "metadata.name": name },
+        signal,
+        timeoutMs,
+      });
+      const message = "its namespace no longer exists, so it can only be deleted";
+      return left.length > 0 ? { state: "failed", message, budgets: [] } : { state: "terminating" };
+    }
     if (!error.message.includes("more than one PodDisruptionBudget")) return stateAfterRefusal(error);
     const budgets = await budgetsOf(client, pod, options);
     const names = budgets.length > 0 ? ` (${budgets.join(", ")})` : "";
