@@ -79,10 +79,14 @@ export async function applyPolicy(
   const owner = policy.metadata.name;
   const matches = matcherOf(policy);
   const { standing, nodes } = resume(policy, last, context);
+  const { machinePool } = policy.spec;
+  const hadPool = machinePool && stores.pools.get(machinePool);
 
   function edit(node: Node) {
     const { name } = node.metadata;
     forget(standing, name);
+    // Only the check before the next run can tell a deleted pool from a deleted CRD, which must change nothing.
+    if (hadPool && !stores.pools.get(machinePool)) throw new Error("the MachinePool has just gone");
     const match = matches(node, stores);
     if (match instanceof Error) throw match;
     if (match) standing.matching.add(name);
