@@ -34,6 +34,9 @@ test("the proxy answers in the server's place, loses replies, and splits them", 
   proxy.splitChunks(1);
   expect((await client.get(ConfigMap, metadata)).data).toEqual({ a: "é" });
   expect(proxy.requests.map(({ method }) => method)).toEqual(["GET", "POST", "GET"]);
+
+  await client.delete(ConfigMap, metadata, { dryRun: true });
+  expect(await client.get(ConfigMap, metadata)).toBeDefined();
 });
 
 test("the proxy ends watches, cleanly or with an error", async () => {

@@ -14,7 +14,7 @@ export interface FaultProxyOptions {
 
 /** Stands between a client and the API server. Connect with its `kubeconfig`. Faults last until `heal`. */
 export interface FaultProxy extends ControlPlaneAccess, AsyncDisposable {
-  /** Every request so far, oldest first. */
+  /** Every request so far, oldest first. A passthrough proxy sees none. */
   readonly requests: readonly ProxiedRequest[];
   connections(): { readonly open: number; readonly total: number };
   /** Resets the open connections, once. */
@@ -66,9 +66,7 @@ export async function startFaultProxy(
 
   return {
     ...(await withKubeconfig({ ...access, server })),
-    get requests() {
-      return http().requests;
-    },
+    requests: gateway?.requests ?? [],
     connections: () => ({ open: wire.open, total: wire.accepted }),
     reset: () => wire.reset(),
     cut() {

@@ -108,7 +108,10 @@ export class Gateway {
     }
 
     const breakOff = () => outgoing.destroy(new Error("the proxy lost the reply"));
-    const upstream = request(url, { method, headers, agent: this.#agent }).on("error", breakOff);
+    // An HTTP/2 body need not state its length, and Node would send that of a DELETE with no framing.
+    const framing = method === "GET" || headers["content-length"] ? {} : { "transfer-encoding": "chunked" };
+    const upstream = request(url, { method, headers: { ...headers, ...framing }, agent: this.#agent });
+    upstream.on("error", breakOff);
     quiet(incoming).pipe(upstream);
     outgoing.on("close", () => upstream.destroy());
     upstream.on("response", (response) => {
