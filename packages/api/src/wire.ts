@@ -26,10 +26,13 @@ type WireKey<T, K> = K extends keyof WireKeys
 /** A client-node model as it is on the wire: times are strings, and keys have their real names. */
 export type Wire<T> = unknown extends T
   ? unknown
-  : T extends Date
-    ? string
-    : T extends readonly (infer Item)[]
-      ? Wire<Item>[]
-      : T extends object
-        ? { [K in keyof T as WireKey<T, K>]: Wire<T[K]> }
-        : T;
+  : // Spelt out, or the declarations would import the alias `IntOrString` from client-node.
+    [string | number] extends [T]
+    ? string | number | Extract<T, undefined>
+    : T extends Date
+      ? string
+      : T extends readonly (infer Item)[]
+        ? Wire<Item>[]
+        : T extends object
+          ? { [K in keyof T as WireKey<T, K>]: Wire<T[K]> }
+          : T;
