@@ -4,9 +4,11 @@ import { printable } from "./output.ts";
 import { createProgram } from "./program.ts";
 
 // A reader such as `head` may stop reading, which is no failure of ours.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 try {
   await createProgram().parseAsync();

@@ -13,6 +13,7 @@ export function createProgram(): Command {
   return new Command("kubeloom")
     .description("Tools and an example operator for Kubernetes fleets")
     .version(packageJson.version)
+    .addHelpText("after", "\nExample:\n  kubeloom demo")
     .addCommand(demoCommand())
     .addCommand(runCommand())
     .addCommand(placeCommand())

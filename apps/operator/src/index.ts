@@ -1,3 +1,4 @@
+export { type ManifestOptions, operatorCrds, operatorManifests } from "./deploy/manifests.ts";
 export {
   type ControllerName,
   controllerNames,

@@ -1,35 +1,55 @@
 import { resourceName } from "@kubeloom/api";
-import { PlacementRule } from "@kubeloom/api/ocm";
+import { Node } from "@kubeloom/api/core";
+import { Placement, PlacementRule } from "@kubeloom/api/ocm";
 import { Command, Option } from "commander";
 import { type ClusterOptions, connectTo, withClusterOptions } from "../cluster-options.ts";
 import { interruptSignal } from "../interrupt.ts";
 import { createLogger, type LogLevel, logLevels } from "../logger.ts";
+import { type OperatorFlags, operatorOptionsOf, withOperatorFlags } from "../operator-flags.ts";
 
-interface RunOptions extends ClusterOptions {
-  readonly controllers?: string;
+interface RunFlags extends ClusterOptions, OperatorFlags {
+  readonly nodeContext?: string;
+  readonly leaderElect?: boolean;
+  readonly leaderElectResourceName?: string;
+  readonly leaderElectResourceNamespace?: string;
+  readonly shard?: string;
+  readonly httpAddress?: string;
   readonly logLevel: LogLevel;
 }
 
 /** The controllers that write what a hub's own controllers write, and so run only when named. */
-const hubControllers = [{ name: "placementrule", resource: PlacementRule }] as const;
+const hubControllers = [
+  { name: "placementrule", resource: PlacementRule },
+  { name: "placement", resource: Placement },
+] as const;
 
-async function run(options: RunOptions): Promise<void> {
+async function run(flags: RunFlags): Promise<void> {
+  const { kubeconfig, nodeContext, shard, httpAddress } = flags;
   const signal = interruptSignal();
-  const { controllerNames, createFleetOperator, defaultControllers } = await import("@kubeloom/operator");
-  const controllers =
-    options.controllers?.split(",").map((word) => {
-      const name = controllerNames.find((known) => known === word.trim());
-      if (name) return name;
-      throw new Error(
-        `there is no controller ${JSON.stringify(word)}: choose from ${controllerNames.join(", ")}`,
-      );
-    }) ?? defaultControllers;
+  const options = await operatorOptionsOf(flags);
+  const { createFleetOperator } = await import("@kubeloom/operator");
+  const logger = await createLogger(flags.logLevel);
+  using client = await connectTo(flags, logger);
+  using nodeClient =
+    nodeContext === undefined ? undefined : await connectTo({ kubeconfig, context: nodeContext }, logger);
+  const leaderElection = flags.leaderElect && {
+    name: flags.leaderElectResourceName,
+    namespace: flags.leaderElectResourceNamespace ?? client.namespace,
+  };
+  const operator = createFleetOperator({
+    ...options,
+    client,
+    nodeClient,
+    logger,
+    leaderElection,
+    httpAddress,
+    shard: shard === undefined ? undefined : { labels: shard },
+  });
 
-  const logger = await createLogger(options.logLevel);
-  using client = await connectTo(options, logger);
-  // Also the first contact with the server: a wrong address or credential ends the command here.
+  // These are the first contact with each server, so a wrong address or credential ends the command here.
+  await nodeClient?.discover(Node, { signal });
   for (const { name, resource } of hubControllers) {
-    if ((await client.discover(resource, { signal })) && !controllers.includes(name)) {
+    if ((await client.discover(resource, { signal })) && !options.controllers.includes(name)) {
       logger.info(
         {},
         `${resourceName(resource)} is served but left alone: add ${name} to --controllers to schedule it`,
@@ -37,18 +57,23 @@ async function run(options: RunOptions): Promise<void> {
     }
   }
 
-  logger.info({ server: client.server, controllers }, "starting");
-  await createFleetOperator({ client, logger, controllers }).run({ signal });
+  logger.info({ server: client.server, controllers: options.controllers }, "starting");
+  await operator.run({ signal });
   logger.info({}, "stopped");
 }
 
 export function runCommand(): Command {
-  return withClusterOptions(new Command("run"))
-    .description("Run the example operator on the kubeconfig's cluster")
+  const command = new Command("run").description("Run the example operator on the kubeconfig's cluster");
+  return withClusterOptions(withOperatorFlags(command))
+    .option("--node-context <name>", "manage the nodes of this context's cluster instead")
+    .option("--leader-elect", "reconcile only while holding a Lease, so that several replicas can run")
+    .option("--leader-elect-resource-name <name>", "the Lease's name (default: kubeloom)")
     .option(
-      "--controllers <list>",
-      "any of nodes, report and placementrule, with commas (default: nodes,report)",
+      "--leader-elect-resource-namespace <name>",
+      "the Lease's namespace (default: the pod's or the context's)",
     )
+    .option("--shard <selector>", "reconcile only the objects with these labels, under a Lease of their own")
+    .option("--http-address <[host]:port>", "serve /healthz, /readyz and /metrics here")
     .addOption(
       new Option("--log-level <level>", "the least that is logged").choices(logLevels).default("info"),
     )

@@ -3,12 +3,13 @@ import type { Provider } from "@kubeloom/api/cluster-api";
 import type { ProvisioningRequestConfig } from "@kubeloom/api/kueue";
 import { machinePoolForNode } from "@kubeloom/indexers/cluster-api";
 import type { ProvisioningStores } from "@kubeloom/indexers/kueue";
-import { instanceName, isInventoryError, managementGroups } from "@kubeloom/inventory";
+import { instanceName, inventoryProblems, isInventoryError, managementGroups } from "@kubeloom/inventory";
 import { missingProviderIDs, type Stores } from "../nodes/matching.ts";
 import { clip, sample } from "../status.ts";
 
 /** Even with the longest legal names, these keep a report below the 1.5 MB that etcd takes. */
 const limits = {
+  problems: 20,
   groups: 20,
   providers: 20,
   pools: 50,
@@ -24,8 +25,13 @@ const nameOf = ({ metadata }: KubeObject) => keyOf(metadata);
 const names = (all: readonly string[], limit: number) => sample(all, { limit, nameOf: String }, clip);
 
 export function inventoryPart(providers: readonly Provider[]) {
-  // Sorted, so that the same problem is reported whatever order the cache has.
+  // Sorted, so that the same problems are reported whatever order the cache has.
   const { items: ordered } = sample(providers, { limit: Infinity, nameOf }, (provider) => provider);
+  const found = inventoryProblems(ordered, { model: "groups" });
+  const shown = found
+    .slice(0, limits.problems)
+    .map(({ reason, message }) => ({ reason, message: clip(message, 1024) }));
+  const problems = { count: found.length, items: shown };
   try {
     const groups = sample(
       managementGroups(ordered),
@@ -35,10 +41,10 @@ export function inventoryPart(providers: readonly Provider[]) {
         providers: names(group.providers.map(instanceName), limits.providers),
       }),
     );
-    return { groups };
+    return { groups, problems };
   } catch (error) {
     if (!isInventoryError(error)) throw error;
-    return { problems: { count: 1, items: [{ reason: error.reason, message: clip(error.message, 1024) }] } };
+    return { problems };
   }
 }
 
