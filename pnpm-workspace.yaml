@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - apps/*
+  - bench
 
 allowBuilds:
   esbuild: true
@@ -10,5 +11,4 @@ catalog:
   js-yaml: ^5.6.2
   p-map: ^7.1.2
   semver: ^7.8.6
-  yaml: ^2.9.1
   zod: ^4.6.7
