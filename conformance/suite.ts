@@ -1,7 +1,7 @@
 /** What the product gave. It is compared with the case on the keys that the case expects. */
 export type Actual = Readonly<Record<string, unknown>>;
 
-/** For a case whose feature is not built yet. */
+/** An op returns this for a case whose feature is not built yet. */
 export const skipped = Symbol("skipped");
 
 /** For a case in which the product departs from upstream on purpose. It must then give `intended`. */
@@ -24,10 +24,6 @@ export type Op = (input: never, expected: never) => Outcome | Promise<Outcome>;
 
 /** The ops of one case file, by `input.op`. Cases with no op use `default`. */
 export type Suite = Readonly<Record<string, Op>>;
-
-export function notBuilt(...ops: string[]): Suite {
-  return Object.fromEntries(ops.map((op): [string, Op] => [op, () => skipped]));
-}
 
 /** Puts a result in the order of the expected list, where the case compares sets. */
 export function asSet(actual: Iterable<string>, expected: readonly string[] = []): string[] {
