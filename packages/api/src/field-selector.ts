@@ -1,4 +1,5 @@
-import { assertValid } from "./errors.ts";
+import { ValidationError } from "./errors.ts";
+import { isRecord } from "./object.ts";
 import { quote } from "./quote.ts";
 
 /** Fields that the server compares: each must equal its value, or differ from `{ not: value }`. */
@@ -8,21 +9,25 @@ export function escapeFieldValue(value: string): string {
   return value.replace(/[\\,=]/g, "\\$&");
 }
 
-/** A field selector's text. Values are escaped, so they cannot add a term. */
+function refuse(field: string, message: string): never {
+  throw new ValidationError("field selector", [{ field, message }]);
+}
+
+function formatTerm(field: string, term: unknown): string {
+  if (!/^[^\s\\,=!]+$/.test(field)) refuse("", `${quote(field)} is not a field path`);
+  const [operator, value] = isRecord(term) ? ["!=", term.not] : ["=", term];
+  if (typeof value !== "string") refuse(field, `must be a string or { not: string }, not ${quote(term)}`);
+  return field + operator + escapeFieldValue(value);
+}
+
+/**
+ * A field selector's text. Values are escaped, so they cannot add a term.
+ * @throws ValidationError if the selector is invalid.
+ */
 export function formatFieldSelector(fields: FieldSelector): string {
-  const terms = Object.entries(fields);
-  assertValid(
-    "field selector",
-    terms
-      .filter(([field]) => !/^[^\s\\,=!]+$/.test(field))
-      .map(([field]) => ({ field: "", message: `${quote(field)} is not a field path` })),
-  );
-  return terms
-    .map(([field, value]) =>
-      typeof value === "string"
-        ? `${field}=${escapeFieldValue(value)}`
-        : `${field}!=${escapeFieldValue(value.not)}`,
-    )
+  if (!isRecord(fields)) refuse("", `must be an object, not ${quote(fields)}`);
+  return Object.entries(fields)
+    .map(([field, term]) => formatTerm(field, term))
     .sort()
     .join(",");
 }

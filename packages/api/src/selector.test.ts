@@ -69,3 +69,10 @@ test("a field value cannot add a term", () => {
   expect(formatFieldSelector({ b: { not: "x" }, a: "1,c=2" })).toBe("a=1\\,c\\=2,b!=x");
   expect(() => formatFieldSelector({ "a=1,b": "2" })).toThrow(/not a field path/);
 });
+
+test.for([{ a: undefined }, { a: true }, { a: { not: 1 } }, "a=b"])(
+  "%j is refused as a field selector",
+  (fields) => {
+    expect(() => formatFieldSelector(fields)).toThrow(/field selector is invalid: .*must be/);
+  },
+);
