@@ -121,6 +121,22 @@ test("fields that client-node's models rename reach the server", async () => {
   expect(crd.spec.versions).toEqual(spec.versions);
 });
 
+test("apply keeps the characters that YAML reads differently from JSON", async () => {
+  const metadata = { namespace: await newNamespace(client), name: "a" };
+  for (const text of ["a\u0085b", "a \u2028 b \u2029 c", "\u007f\u009f\ufeff\ufffe\uffff🚀"]) {
+    expect((await client.apply(ConfigMap, { metadata, data: { text } })).data).toEqual({ text });
+  }
+});
+
+test("status is written in the way of the version that is served", async () => {
+  const { metadata } = await client.create(Widget, {
+    metadata: { namespace: await newNamespace(client), name: "a" },
+  });
+  const either = firstServed([{ ...widget("v2"), hasStatus: false }, Widget]);
+  const patch = { type: "merge", body: { status: { ok: true } } };
+  expect((await client.status.patch(either, metadata, patch)).status).toEqual({ ok: true });
+});
+
 test("a kind that is not served is told apart from a missing object", async () => {
   const ref = { namespace: "default", name: "absent" };
   await expect(client.get(widget("v2"), ref)).rejects.toMatchObject({ reason: "NotServed" });

@@ -51,8 +51,7 @@ export function createClient(requester: Requester, settings: Settings): Client {
   });
 
   function writer(subresource?: "status"): Writer {
-    const targetOf = (resource: Resource, ref: Ref) =>
-      objectTarget(resource, ref, resource.hasStatus ? subresource : undefined);
+    const targetOf = (resource: Resource, ref: Ref) => objectTarget(resource, ref, subresource);
     return {
       async update(resource, object, options = {}) {
         const target = targetOf(resource, object.metadata);

@@ -68,14 +68,26 @@ function explainer(resource: Resource, { patchType }: ObjectCall, body: object):
   };
 }
 
+/** The server reads an apply as YAML, which folds, trims or refuses these characters unless they are escaped. */
+function escapeForYaml(json: string): string {
+  return json.replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
 /** `version` is `resource` itself, or the one of its versions that is served. */
 export function objectRequest(resource: Resource, version: Resource, call: ObjectCall): ApiRequest {
-  const { verb, target, query = {}, object } = call;
+  const { verb, query = {}, object } = call;
+  // A version with no status subresource takes its status with the rest of the object.
+  const inObject = call.target.subresource === "status" && !version.hasStatus;
+  const target = inObject ? { ...call.target, subresource: undefined } : call.target;
   if (resource.metadataOnly && verb === "update") {
     const message = "replacing an object with its metadata would erase the rest: use patch";
     throw new ValidationError(`an update of ${resource.kind} ${target.name}`, [{ field: "", message }]);
   }
   const body = object ? withKind(object, version) : call.body;
+  const json = body && JSON.stringify(withMicroTimes(version, body));
   const headers = headersFor(resource);
   if (verb !== "get") headers["content-type"] = contentType(version, call);
   return {
@@ -83,7 +95,7 @@ export function objectRequest(resource: Resource, version: Resource, call: Objec
     method: methods[verb],
     path: resourcePath(version, target, query),
     headers,
-    body: body && JSON.stringify(withMicroTimes(version, body)),
+    body: json && call.patchType === "apply" ? escapeForYaml(json) : json,
     idempotent: isIdempotent(call, body),
     explain: body && explainer(version, call, body),
   };
