@@ -160,6 +160,7 @@ test.for([
   },
   { cause: "needs a terminal", user: { exec: { ...exec, interactiveMode: "Always" } } },
   { cause: "no such file", user: { tokenFile: "absent" } },
+  { cause: "blank is empty", user: { "client-certificate": "blank", "client-key": "blank" } },
   { cause: "Invalid character in header", user: { token: `${secret}\n${secret}` } },
   { cause: "id-token is missing or has expired", user: oidc(1) },
   { cause: "auth-provider other: it is unknown", user: { "auth-provider": { name: "other" } } },
@@ -167,7 +168,7 @@ test.for([
   "credentials that cannot work fail with their cause: $cause",
   async ({ cause, script, user = { exec } }) => {
     using client = await connect({
-      kubeconfig: kubeconfigFor(plane, { user }, { plugin: `#!/bin/sh\n${script}` }),
+      kubeconfig: kubeconfigFor(plane, { user }, { plugin: `#!/bin/sh\n${script}`, blank: "" }),
     });
     const error = await whoAmI(client).catch((thrown) => thrown);
     expect(error).toMatchObject({ reason: "Unauthorized", message: expect.stringContaining(cause) });
@@ -181,6 +182,14 @@ test("an OIDC token that has not expired is sent", async () => {
   using client = await connect({ kubeconfig: kubeconfigFor(proxy, { user: oidc(2 ** 33) }) });
   await expect(whoAmI(client)).rejects.toMatchObject({ code: 401 });
   expect(proxy.requests[0].headers.authorization).toBe(`Bearer ${jwt(2 ** 33)}`);
+});
+
+test("a plugin may leave a helper running that holds its standard error", async () => {
+  const helper = "while echo waiting >&2; do sleep 1; done >/dev/null &";
+  const plugin = `#!/bin/sh\n${helper}\necho '${credential({ token: alice.token })}'`;
+  const kubeconfig = kubeconfigFor(plane, { user: { exec } }, { plugin });
+  using client = await connect({ kubeconfig, timeoutMs: 20_000 });
+  expect((await whoAmI(client)).username).toBe(alice.name);
 });
 
 test("a plugin that hangs is named at the deadline, and is ended", async () => {

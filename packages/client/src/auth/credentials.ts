@@ -20,8 +20,11 @@ const rereadMs = 60_000;
 const renewEarlyMs = 30_000;
 
 async function readPem(file: string | undefined, base64: string | undefined): Promise<string | undefined> {
-  if (file) return readFile(file, "utf8");
-  return base64 ? Buffer.from(base64, "base64").toString() : undefined;
+  if (!file) return base64 ? Buffer.from(base64, "base64").toString() : undefined;
+  const pem = await readFile(file, "utf8");
+  // A file is empty while it is rewritten. Node would take that for no certificate, or for its own roots.
+  if (!pem) throw new Error(`the file ${file} is empty`);
+  return pem;
 }
 
 async function readAuthorization({

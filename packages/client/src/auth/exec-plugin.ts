@@ -67,8 +67,14 @@ async function run(exec: ExecConfig, context: PluginContext): Promise<string> {
 
   let problem: string;
   try {
-    await once(child, "close", { signal: stop.signal });
+    const { signal } = stop;
+    // Like kubectl, do not wait for standard error, which a browser or an agent that it started may keep open.
+    await Promise.all([
+      once(child, "exit", { signal }),
+      child.stdout && once(child.stdout, "close", { signal }),
+    ]);
     if (child.exitCode === 0) return stdout;
+    if (child.stderr?.readable) await once(child.stderr, "close", { signal }).catch(() => {});
     problem = `ended with ${child.signalCode ?? `exit code ${child.exitCode}`}`;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
@@ -76,10 +82,10 @@ async function run(exec: ExecConfig, context: PluginContext): Promise<string> {
     else if (code === "ENOENT") problem = `was not found${exec.installHint ? `. ${exec.installHint}` : ""}`;
     else problem = `could not be started (${code})`;
     child.kill("SIGKILL");
+  } finally {
     // A process that the plugin started may still hold the pipes.
     child.stdout?.destroy();
     child.stderr?.destroy();
-  } finally {
     clearTimeout(timer);
     context.signal.removeEventListener("abort", onClose);
   }
