@@ -70,6 +70,8 @@ export class Http2Connection implements Connection {
     const stream = this.#session.request(
       {
         ":method": request.method,
+        // Node's own lacks the brackets of an IPv6 address, and has a port that gateways may not expect.
+        ":authority": this.#url.host,
         ":path": fullPath(this.#url, request),
         ...identity.headers,
         ...request.headers,
@@ -124,7 +126,8 @@ export class Http2Connection implements Connection {
     let requests = 0;
     let idleMs = 0;
     const timer = setInterval(() => {
-      if (session.destroyed) return;
+      // Node would wait for the other end to close, which a dead one never does.
+      if (session.destroyed) return void socket.destroy();
       idleMs = this.#streams > 0 || this.#requests > requests ? 0 : idleMs + intervalMs;
       quietChecks = socket.bytesRead > bytesRead ? 1 : quietChecks + 1;
       requests = this.#requests;

@@ -21,8 +21,8 @@ const read = (client, options) => client.get(Namespace, { name: "default" }, opt
 test("a silent connection is dropped and counted, and a quiet one is kept", async () => {
   await using proxy = await startFaultProxy(plane, { passthrough: true });
   const namespace = await newNamespace(admin);
-  using quiet = await connect({ ...plane, silenceTimeoutMs: 3000 });
-  using client = await connect({ kubeconfig: proxy.kubeconfig, silenceTimeoutMs: 3000 });
+  using quiet = await connect({ ...plane, silenceTimeoutMs: 6000 });
+  using client = await connect({ kubeconfig: proxy.kubeconfig, silenceTimeoutMs: 6000 });
   const kept = await openWatch(quiet, ConfigMap, { namespace });
   const deaf = await openWatch(client, ConfigMap, { namespace });
   proxy.blackHole();

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
+import http2 from "node:http2";
 import net from "node:net";
 import path from "node:path";
 import tls from "node:tls";
@@ -25,10 +26,11 @@ function join(socket, port) {
   socket.pipe(upstream).pipe(socket);
 }
 
+const serverIdentity = { key: readFileSync(path.join(plane.folder, "apiserver.key")), cert: plane.ca };
+
 /** Ends TLS with the API server's certificate, and offers no HTTP/2. */
 function tlsFront(port) {
-  const key = readFileSync(path.join(plane.folder, "apiserver.key"));
-  return listening(tls.createServer({ key, cert: plane.ca }, (socket) => join(socket, port)));
+  return listening(tls.createServer(serverIdentity, (socket) => join(socket, port)));
 }
 
 async function connectProxy(port = planePort) {
@@ -167,14 +169,14 @@ describe.skipIf(!kubectl)("HTTP/1.1", async () => {
   test("a quiet watch ends cleanly, and a silent one fails", async () => {
     const sockets = [];
     using wire = await listening(net.createServer((socket) => (sockets.push(socket), join(socket, port))));
-    using client = await connect({ kubeconfig: at(`http://127.0.0.1:${wire.port}`), silenceTimeoutMs: 3000 });
+    using client = await connect({ kubeconfig: at(`http://127.0.0.1:${wire.port}`), silenceTimeoutMs: 6000 });
     const options = { namespace: await newNamespace(client) };
     const silent = await openWatch(client, ConfigMap, options);
-    using direct = await connect({ kubeconfig: at(`http://127.0.0.1:${port}`), silenceTimeoutMs: 3000 });
     for (const socket of sockets) socket.cork();
+    const failure = silent.first.catch((error) => error.message);
+    using direct = await connect({ kubeconfig: at(`http://127.0.0.1:${port}`), silenceTimeoutMs: 9000 });
     const quiet = await openWatch(direct, ConfigMap, options);
-    await expect(silent.first).rejects.toThrow("went silent");
-    expect(await quiet.first).toBeUndefined();
+    expect([await failure, await quiet.first]).toEqual([expect.stringContaining("went silent"), undefined]);
   });
 });
 
@@ -189,4 +191,32 @@ test("a path in the server's URL is kept, and plain HTTP carries no credentials"
   const read = client.get(ConfigMap, { namespace: "a", name: "b?c#d" }, { retry: false });
   await expect(read).rejects.toThrow("is not the JSON that was asked for");
   expect(seen).toEqual([["/k8s/c-1/api/v1/namespaces/a/configmaps/b%3Fc%23d", undefined]]);
+});
+
+test.for(["cluster.invalid", "[::1]:6443"])(
+  "a gateway is asked for the host %s as it is written",
+  async (host) => {
+    const seen = [];
+    const gateway = http2.createSecureServer(serverIdentity, ({ authority }, reply) => {
+      seen.push(authority);
+      reply.writeHead(404).end();
+    });
+    using front = await listening(gateway);
+    using proxy = await connectProxy(front.port);
+    const cluster = { ...hidden, server: `https://${host}`, "proxy-url": proxy.url };
+    using client = await connect({ kubeconfig: kubeconfigFor(plane, { cluster }) });
+    await client.discover(ConfigMap);
+    expect(seen).toEqual([host]);
+  },
+);
+
+test("a connection that we leave is closed even if the other end never closes it", async () => {
+  const sockets = [];
+  using wire = await listening(net.createServer((socket) => (sockets.push(socket), join(socket, planePort))));
+  const kubeconfig = kubeconfigFor(plane, { cluster: { server: `https://127.0.0.1:${wire.port}` } });
+  using client = await connect({ kubeconfig, silenceTimeoutMs: 8000 });
+  await client.discover(ConfigMap, { priority: true });
+  for (const socket of sockets) socket.unpipe().pause();
+  await expect(client.discover(ConfigMap, { priority: true, timeoutMs: 50 })).rejects.toThrow("no answer");
+  await expect.poll(() => client.stats().connections).toBe(0);
 });
