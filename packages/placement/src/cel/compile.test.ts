@@ -54,12 +54,23 @@ test.for([
   expect(() => compileExpression(text)).toThrow(why);
 });
 
+const letters = (length) => `"${"a".repeat(length)}"`;
+const times = (count, body) => `${letters(count)}.split("").all(i, ${body})`;
+
+test("a long list can be mapped and read", () => {
+  expect(failure(`${letters(8000)}.split("").map(x, 1).all(x, x == 1)`)).toBeUndefined();
+});
+
 const ten = "[0,1,2,3,4,5,6,7,8,9]";
 test.for([
   ["nested loops", `${`${ten}.all(x, `.repeat(9)}true${")".repeat(9)} || true`],
   ["a string that doubles", `["ab"]${".map(s, s + s)".repeat(40)}.size() == 1`],
   ["a list that doubles", `[[1]]${".map(l, l + l)".repeat(40)}[0].exists(x, true)`],
   ["a value that shares its parts", `[1]${".map(l, [l, l])".repeat(40)} == []`],
+  ["measuring a long string", times(1000, `size(${letters(20_000)}) > 0`)],
+  ["adding to long bytes", times(1000, `size(b${letters(20_000)} + b"a") > 0`)],
+  ["a pattern with nested repeats", times(1000, '!"b".matches("(a{1,30}){1,30}x")')],
+  ["time zones", times(2500, 'timestamp("2020-01-01T00:00:00Z").getHours("+01:00") == 1')],
   ["replacing with itself", `["ab"]${'.map(s, s.replace("", s))'.repeat(8)}.size() == 1`],
 ])("the cost limit stops %s", ([, text]) => {
   expect(failure(text)).toContain("costs more than");

@@ -2,7 +2,7 @@ import { messageOf } from "@kubeloom/api";
 import type { AddOnPlacementScore, ManagedCluster } from "@kubeloom/api/ocm";
 import { lazy, perObject } from "../engine/lazy.ts";
 import { costLimit, loopFunctions, meter, metered, meterLoops } from "./cost.ts";
-import { listFunctions, valueFunctions } from "./functions.ts";
+import { flatConcatenation, listFunctions, valueFunctions } from "./functions.ts";
 import { library } from "./library.ts";
 import { checkNames, nodesOf } from "./syntax.ts";
 import { fromJson } from "./values.ts";
@@ -28,7 +28,9 @@ const environment = lazy(() => {
     if (!object) throw new Error(`the cluster has no AddOnPlacementScore ${name}`);
     return fromJson(object.status?.scores ?? [], "int");
   });
-  const { funcs } = celEnv({ funcs: [...strings, ...valueFunctions(), ...listFunctions(), scores] });
+  const { funcs } = celEnv({
+    funcs: [...strings, ...valueFunctions(), ...listFunctions(), flatConcatenation(), scores],
+  });
   return celEnv({ funcs: [...[...funcs].map(metered), ...loopFunctions()] });
 });
 

@@ -28,21 +28,39 @@ function chargeDeeply(value: CelValue | undefined): void {
   if (isCelList(value) || isCelMap(value)) for (const item of value.values()) chargeDeeply(item);
 }
 
-/** Functions that do not look inside their operands. */
+/** Functions that do not look inside a list or map. */
 const shallow = new Set(["size", "scores", "dyn", "type"]);
 /** Functions whose work or result can be as large as their first operand times their last. */
-const multiplying = new Set(["matches", "replace", "join", "indexOf", "lastIndexOf"]);
+const multiplying = new Set(["replace", "join", "indexOf", "lastIndexOf"]);
+/** Copying a list is far cheaper than reading it, and `map` and `filter` copy their result at every turn. */
+const copiedItemsPerUnit = 100;
+const timeZoneCost = 500;
+
+/** An upper bound on the length of a regular expression with its counted repeats written out. */
+function expandedLength(pattern: string): number {
+  let [length, copies] = [pattern.length, 1];
+  for (const [, group, count] of pattern.matchAll(/(\))?\{(?:\d+,)?(\d+),?\}/g)) {
+    if (group) copies *= Math.max(Number(count), 1);
+    else length += Number(count);
+  }
+  // RE2 refuses more.
+  return length * Math.min(copies, 1000);
+}
 
 function chargeCall(name: string, operands: readonly CelValue[]): void {
+  const [first, second] = operands;
   charge(1);
-  if (shallow.has(name)) return;
-  // Joining does not copy the left side, which is how `map` and `filter` build their results.
+  if (shallow.has(name)) return charge(typeof first === "string" ? lengthOf(first) : 0);
   if (name === "_+_")
-    return charge(lengthOf(operands[1]) + (typeof operands[0] === "string" ? lengthOf(operands[0]) : 0));
+    return charge(lengthOf(first) / (library().isCelList(first) ? copiedItemsPerUnit : 1) + lengthOf(second));
   for (const operand of operands) chargeDeeply(operand);
   if (multiplying.has(name)) {
     const longest = Math.max(0, ...operands.slice(1).map(lengthOf));
-    charge(lengthOf(operands[0]) * longest * charactersPerUnit);
+    charge(lengthOf(first) * longest * charactersPerUnit);
+  } else if (typeof second === "string") {
+    // Each call compiles the pattern, or loads the zone of a timestamp's getter, anew.
+    if (name === "matches") charge((1 + lengthOf(first)) * expandedLength(second));
+    else if (name.startsWith("get")) charge(timeZoneCost);
   }
 }
 

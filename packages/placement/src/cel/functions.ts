@@ -111,6 +111,20 @@ export function valueFunctions(): CelFunc[] {
   ];
 }
 
+/** The library's own `+` nests its operands, so that the result of a long `map` is slow to read or overflows the stack. */
+export function flatConcatenation(): CelFunc {
+  const { celFunc, celList, CelScalar, listType } = library();
+  const LIST = listType(CelScalar.DYN);
+  const arrays = new WeakMap<CelList, CelValue[]>();
+  const itemsOf = (list: CelList) => arrays.get(list) ?? [...list];
+  return celFunc("_+_", [LIST, LIST], LIST, (left, right) => {
+    const items = itemsOf(left).concat(itemsOf(right));
+    const list = celList(items);
+    arrays.set(list, items);
+    return list;
+  });
+}
+
 /** Kubernetes' list library. It works through CEL's own operators, so it takes every type that they take. */
 export function listFunctions(): CelFunc[] {
   const { celEnv, celMethod, CelScalar, isCelError, listType } = library();
