@@ -1,5 +1,6 @@
 import type { Condition } from "@kubeloom/api";
-import { type RejectionCount, withRejections } from "../engine/decision.ts";
+import { type Rejection, type RejectionCount, withRejections } from "../engine/decision.ts";
+import { predicateFilterName } from "./predicates.ts";
 
 export type PlacementCondition = Pick<Condition, "type" | "status" | "reason" | "message">;
 
@@ -16,9 +17,14 @@ export interface Tally {
 }
 
 /**
- * `PlacementSatisfied`. Only an unsatisfied placement has counts in its message: otherwise every new
- * cluster would rewrite the status of every placement.
+ * Whether a satisfied placement counts this rejection of a candidate: only if it asked for that very cluster.
+ * Otherwise every new cluster would rewrite the status of every placement.
  */
+export function countsWhenSatisfied({ filter }: Rejection, wanted: number | undefined): boolean {
+  return wanted === undefined && filter !== predicateFilterName;
+}
+
+/** `PlacementSatisfied`. */
 export function satisfiedCondition(tally: Tally): PlacementCondition {
   const { candidates, selected, wanted } = tally;
   const type = "PlacementSatisfied";
@@ -41,12 +47,9 @@ export function satisfiedCondition(tally: Tally): PlacementCondition {
     const text = `Only ${selected} of ${wanted} wanted clusters can be selected`;
     return unmet("NotAllDecisionsScheduled", withRejections(text, tally.rejections));
   }
-  return {
-    type,
-    status: "True",
-    reason: "AllDecisionsScheduled",
-    message: "Every wanted cluster is selected",
-  };
+  const missed = tally.rejections.filter((rejection) => countsWhenSatisfied(rejection, wanted));
+  const text = `Every ${missed.length > 0 ? "usable" : "wanted"} cluster is selected`;
+  return { type, status: "True", reason: "AllDecisionsScheduled", message: withRejections(text, missed) };
 }
 
 /** `PlacementMisconfigured`. The reasons are spelled as OCM spells them. */

@@ -80,6 +80,15 @@ async function effectsOf(change) {
   return { passes: [...new Set(run.passes.slice(passes))], writes: writes().slice(written) };
 }
 
+async function writesOfRestart(whileDown) {
+  await run.stop();
+  await whileDown?.();
+  const before = writes().length;
+  run = runObserved(limited, addPlacementController);
+  await run.operator.settled();
+  return writes().slice(before);
+}
+
 test("a cluster that stays selected is in some PlacementDecision at every moment", async () => {
   const names = Array.from({ length: 150 }, (_, i) => `m${String(i).padStart(3, "0")}`);
   await addClusters("many", ...names);
@@ -198,6 +207,18 @@ test("a timed toleration runs out with no further event, and the status counts t
   await expect.poll(() => eventsOf("timed", "NoManagedClusterMatched")).toMatchObject([{ message }]);
 });
 
+test("a satisfied placement counts the matching clusters that a taint keeps from it", async () => {
+  const taints = [{ key: "down", effect: "NoSelect", timeAdded: "2020-01-01T00:00:00Z" }];
+  const message = async () => (await condition("some", "PlacementSatisfied")).message;
+  await addClusters("some", "up");
+  await addPlacement("some", {});
+  expect(await message()).toBe("Every wanted cluster is selected");
+  await client.create(ManagedCluster, cluster("down", { for: "some" }, { spec: { taints } }));
+  expect(await message()).toContain("rejected: 1 (taint down:NoSelect is not tolerated)");
+  await client.delete(ManagedCluster, { name: "down" });
+  expect(await message()).toBe("Every wanted cluster is selected");
+});
+
 test("scores are recorded and sorted by, no more often than the rate limit allows", async () => {
   // A score lives in the namespace that is named like its cluster.
   await addClusters("scored", "default", "kube-public");
@@ -231,12 +252,32 @@ test("equal clusters are shared evenly, and a restart writes nothing", async () 
   await addPlacement("rival", { numberOfClusters: 3, prioritizerPolicy: { mode: "Exact" } }, "many");
   await run.operator.settled();
 
-  await run.stop();
-  const before = writes().length;
-  run = runObserved(limited, addPlacementController);
-  await run.operator.settled();
+  expect(await writesOfRestart()).toEqual([]);
   expect(run.passes).toContain("default/many");
-  expect(writes().slice(before)).toEqual([]);
+});
+
+test("a restart keeps a choice that Balance had a part in, unless a cluster changed meanwhile", async () => {
+  const setCpu = (name, cpu) =>
+    edit(ManagedCluster, { name }, { status: { allocatable: { cpu }, capacity: { cpu } } });
+  const only = (name) => cel(`managedCluster.metadata.name == "${name}"`);
+  await addClusters("mixed", "small", "medium", "large");
+  await Promise.all([setCpu("small", "0"), setCpu("medium", "30"), setCpu("large", "100")]);
+  await addPlacement("neighbour", only("large"));
+  await run.operator.settled();
+  const configurations = [
+    { scoreCoordinate: { builtIn: "ResourceAllocatableCPU" } },
+    { scoreCoordinate: { builtIn: "Balance" }, weight: 10 },
+  ];
+  await addPlacement("mixed", { numberOfClusters: 1, prioritizerPolicy: { configurations } });
+  expect(await picks("mixed")).toEqual(["medium"]);
+  // From here on, a fresh ranking would move it.
+  await editSpec("neighbour", only("medium"));
+  expect(await picks("neighbour")).toEqual(["medium"]);
+
+  expect(await writesOfRestart()).toEqual([]);
+  expect(await writesOfRestart(() => setCpu("large", "100000m"))).toEqual([]);
+  await writesOfRestart(() => addClusters("mixed", "big").then(() => setCpu("big", "100")));
+  expect(await picks("mixed")).toEqual(["big"]);
 });
 
 test("a deleted binding empties the decisions, but a deleted CRD keeps them", async () => {

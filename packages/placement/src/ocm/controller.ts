@@ -9,8 +9,8 @@ import { announce } from "./events.ts";
 import { HubInputs } from "./inputs.ts";
 import { interestOf } from "./interest.ts";
 import { type Plan, planPlacement, usesScores } from "./plan.ts";
-import { layOut } from "./recorded-scores.ts";
-import { isObserved, misconfiguredStatus, type PlacementStatus, scheduledStatus } from "./status.ts";
+import { asStored, layOut } from "./recorded-scores.ts";
+import { misconfiguredStatus, type PlacementStatus, scheduledStatus } from "./status.ts";
 
 export interface PlacementControllerOptions extends TieBreakOptions {
   /** Default: 8. */
@@ -19,20 +19,6 @@ export interface PlacementControllerOptions extends TieBreakOptions {
 
 /** Timers cannot span much more than three weeks. */
 const longestWaitMs = 86_400_000;
-
-/**
- * The result without Balance, if that is what is stored. Other placements' decisions reschedule nothing
- * while we run, so they should not move a workload just because we have started.
- */
-function asStored(plan: Plan, options: TieBreakOptions): PlacementResult | undefined {
-  const { placement, hub, prioritizers } = plan;
-  if (!isObserved(placement) || !prioritizers.some(({ name }) => name === "Balance")) return undefined;
-  const result = runPlan(
-    { ...plan, prioritizers: prioritizers.filter(({ name }) => name !== "Balance") },
-    options,
-  );
-  return layOut(plan, result, hub.listings.objectsOf(placement.metadata)).rescored ? undefined : result;
-}
 
 /**
  * Adds the controller that writes each OCM Placement's PlacementDecisions and status. A pass that fails,
@@ -121,7 +107,7 @@ export function addPlacementController(operator: Operator, options: PlacementCon
       return;
     }
     // Before anything is awaited, so that no change falls between this pass and the next.
-    inputs.remember(placement, interestOf(plan, { countsRejections: result.satisfied.status === "False" }));
+    inputs.remember(placement, interestOf(plan, result.satisfied));
     context.log.debug({ selected: result.selected.length }, "scheduled");
     return store(plan, result, context);
   };

@@ -1,12 +1,15 @@
 import { jsonEquals } from "@kubeloom/api";
 import type { AddOnPlacementScore } from "@kubeloom/api/ocm";
 import type { Cluster } from "../engine/cluster.ts";
+import type { Rejection } from "../engine/decision.ts";
 import { rejectionOf } from "../engine/filters.ts";
 import { domainOf } from "../engine/spread.ts";
 import { setFilterName } from "./cluster-sets.ts";
+import { countsWhenSatisfied, type PlacementCondition } from "./conditions.ts";
 import { isCandidateRejection } from "./decide.ts";
 import type { Plan } from "./plan.ts";
 import { clusterSelectorFilters } from "./predicates.ts";
+import { recordsLosers } from "./recorded-scores.ts";
 
 type Pair<T> = [previous: T | undefined, current: T | undefined];
 
@@ -25,21 +28,24 @@ function currentValue(score: AddOnPlacementScore | undefined, name: string): num
   return score?.status?.scores?.find((each) => each.name === name)?.value ?? 0;
 }
 
-/** `countsRejections`: whether the status message has a count for each reason. */
-export function interestOf(plan: Plan, { countsRejections }: { countsRejections: boolean }): Interest {
+export function interestOf(plan: Plan, satisfied: PlacementCondition): Interest {
   const { placement, hub, filters, prioritizers, predicates, spread, taints, isHeld } = plan;
   const resources = prioritizers.flatMap(({ resource }) => resource ?? []);
   const groups = (placement.spec.decisionStrategy?.groupStrategy?.decisionGroups ?? []).map((group) =>
     clusterSelectorFilters(group.groupClusterSelector),
   );
-  // Otherwise even a cluster that lost bears on the others, through the range of amounts or the domains.
-  const losersAreIdle = resources.length === 0 && spread.length === 0 && !countsRejections;
+  const isSatisfied = satisfied.status === "True";
+  const isInStatus = (rejection: Rejection) =>
+    isCandidateRejection(rejection) &&
+    (!isSatisfied || countsWhenSatisfied(rejection, placement.spec.numberOfClusters));
+  // Otherwise even a cluster that lost has a bearing: on the range of amounts, the domains or the score basis.
+  const losersAreIdle = resources.length === 0 && spread.length === 0 && !recordsLosers(plan);
 
-  /** All that a pass takes from a cluster. `undefined` if it might as well not exist. */
-  function view(cluster: Cluster | undefined): unknown {
+  /** All that a pass takes from a cluster: its facts if it passes, its reason if that is counted, or else nothing. */
+  function view(cluster: Cluster | undefined): unknown[] | string | undefined {
     if (!cluster) return undefined;
     const rejection = rejectionOf(cluster, filters);
-    if (rejection) return countsRejections && isCandidateRejection(rejection) ? rejection.reason : undefined;
+    if (rejection) return isInStatus(rejection) ? rejection.reason : undefined;
     return [
       resources.map((name) => cluster.capacity?.[name] !== undefined && cluster.allocatable?.[name]),
       spread.map((constraint) => domainOf(cluster, constraint)),
@@ -51,9 +57,10 @@ export function interestOf(plan: Plan, { countsRejections }: { countsRejections:
   return {
     usesCel: predicates.usesCel,
     clusterMatters(previous, current) {
-      const after = view(current);
-      if (after === undefined && losersAreIdle && previous && !isHeld(previous)) return false;
-      return !jsonEquals(view(previous), after);
+      const [before, after] = [view(previous), view(current)];
+      const wasLoser = previous && Array.isArray(before) && !isHeld(previous);
+      if (wasLoser && after === undefined && isSatisfied && losersAreIdle) return false;
+      return !jsonEquals(before, after);
     },
     scoreMatters(previous, current) {
       const { namespace = "", name } = (current ?? previous)?.metadata ?? {};

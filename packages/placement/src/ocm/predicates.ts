@@ -71,6 +71,8 @@ const compile = perObject((placement: Placement): Predicate[] => {
 /** CEL runs on the event loop, so a pass is bounded too: by this much, and a little more for each cluster. */
 const passBudget = { start: 10_000_000, perCluster: 2_000 };
 
+export const predicateFilterName = "predicates";
+
 export interface PredicateFilter extends Filter {
   readonly usesCel: boolean;
   readonly usesScores: boolean;
@@ -105,7 +107,7 @@ export function matchPredicates(placement: Placement, hub: HubState): PredicateF
   }
 
   return {
-    name: "predicates",
+    name: predicateFilterName,
     usesCel: all.length > 0,
     usesScores: all.some(({ usesScores }) => usesScores),
     reject(cluster) {

@@ -2,22 +2,38 @@ import { createHash } from "node:crypto";
 import { type Labels, labelValue } from "@kubeloom/api";
 import type { Placement, PlacementDecision } from "@kubeloom/api/ocm";
 import { decisionName, type WantedDecision } from "../decisions/layout.ts";
-import type { PlacementResult } from "./decide.ts";
+import type { TieBreakOptions } from "../engine/tie-break.ts";
+import { type PlacementResult, runPlan } from "./decide.ts";
 import { type DecisionGroup, groupClusters } from "./groups.ts";
 import { groupIndexLabel, groupNameLabel, placementLabel } from "./keys.ts";
 import type { Plan } from "./plan.ts";
+import type { Prioritizer } from "./prioritizers.ts";
 import { scoreRateLimitMs } from "./spec.ts";
+import { isObserved } from "./status.ts";
 
 const basisAnnotation = "kubeloom.dev/score-basis";
+
+const isBalance = ({ name }: Prioritizer) => name === "Balance";
+/** Whether it scores what clusters report, as opposed to what placements have decided. */
+const scoresReports = ({ addOn, resource }: Prioritizer) => Boolean(addOn ?? resource);
+
+/** Whether the basis covers outranked clusters too. With Balance in the totals, only that shows if one has gained. */
+export function recordsLosers({ placement, prioritizers }: Plan): boolean {
+  const selectsSome = placement.spec.numberOfClusters !== undefined;
+  return selectsSome && prioritizers.some(isBalance) && prioritizers.some(scoresReports);
+}
 
 /**
  * A digest of what the totals come from, apart from Balance and Steady. Balance shifts with every other
  * placement; were that alone a reason to write, every restart would rewrite the whole hub.
  */
-function scoreBasis({ prioritizers }: Plan, { selectedVerdicts }: PlacementResult): string {
-  const own = prioritizers.filter(({ addOn, resource }) => addOn ?? resource);
-  const scores = (own.length > 0 ? selectedVerdicts : [])
-    .map((verdict) => `${verdict.cluster.name}:${own.map(({ name }) => verdict.scores[name]).join()}`)
+function scoreBasis(plan: Plan, result: PlacementResult): string {
+  const { prioritizers } = plan;
+  const reported = prioritizers.filter(scoresReports);
+  const verdicts = recordsLosers(plan) ? result.verdicts : result.selectedVerdicts;
+  const scores = (reported.length > 0 ? verdicts : [])
+    .filter((verdict) => verdict.outcome !== "rejected")
+    .map(({ cluster, scores }) => `${cluster.name}:${reported.map(({ name }) => scores[name]).join()}`)
     .sort();
   const weights = prioritizers.map(({ name, weight }) => [name, weight]);
   return createHash("sha256")
@@ -87,4 +103,20 @@ export function layOut(plan: Plan, result: PlacementResult, stored: readonly Pla
     rescored,
     dueAt: stale && !rescored ? allowedAt : Infinity,
   };
+}
+
+/** More than all other prioritizers can add up to. */
+const overridingWeight = 1e9;
+
+/**
+ * The result that keeps the held clusters, if nothing but Balance can have changed since they were stored.
+ * Other placements' decisions reschedule nothing while we run, so they must not just because we have started.
+ */
+export function asStored(plan: Plan, options: TieBreakOptions): PlacementResult | undefined {
+  const { placement, hub, prioritizers } = plan;
+  if (!isObserved(placement) || !prioritizers.some(isBalance)) return undefined;
+  const heldFirst = [...prioritizers.filter(scoresReports), { name: "Steady", weight: overridingWeight }];
+  const result = runPlan({ ...plan, prioritizers: heldFirst }, options);
+  const { rescored, dueAt } = layOut(plan, result, hub.listings.objectsOf(placement.metadata));
+  return rescored || dueAt < Infinity ? undefined : result;
 }
