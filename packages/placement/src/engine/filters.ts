@@ -60,15 +60,18 @@ export function matchNames(names: Iterable<string>, { nameLabel }: NameOptions =
   };
 }
 
-/** Needs each condition type to have the given status. A condition that was never reported is `Unknown`. */
+/**
+ * Needs each condition type to have the given status. A condition that was never reported is `Unknown`,
+ * and is the only kind that an empty status accepts.
+ */
 export function matchConditions(wanted: Readonly<Record<string, string>>): Filter {
   const entries = Object.entries(wanted);
   return {
     name: "conditions",
     reject(cluster) {
       for (const [type, status] of entries) {
-        const actual = labelValue(cluster.conditions, type) ?? "Unknown";
-        if (actual !== status) return `condition ${type} is ${actual}, not ${status}`;
+        const actual = labelValue(cluster.conditions, type) ?? (status ? "Unknown" : "");
+        if (actual !== status) return `condition ${type} is ${actual}, not ${status || "absent"}`;
       }
       return undefined;
     },

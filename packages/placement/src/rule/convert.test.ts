@@ -32,6 +32,7 @@ test.for([
   { clusterSelector: { matchLabels: { env: "prod" } } },
   { clusterConditions: [{ type: "Up", status: "True" }] },
   { clusterConditions: [{ type: "Up", status: "Unknown" }] },
+  { clusterConditions: [{ type: "Up" }] },
   { resourceHint: { type: "cpu" }, clusterReplicas: 2 },
   { resourceHint: { type: "cpu", order: "asc" } },
 ])("the Placement for %j selects what the rule does", (spec) => {

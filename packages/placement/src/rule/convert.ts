@@ -31,6 +31,7 @@ const literal = (text: string) => JSON.stringify(text);
 function conditionExpression([type, status]: [string, string]): string {
   const reported = (test: string) =>
     `has(managedCluster.status.conditions) && managedCluster.status.conditions.exists(c, c.type == ${literal(type)} && ${test})`;
+  if (!status) return `!(${reported("true")})`;
   return status === "Unknown"
     ? `!(${reported('c.status in ["True", "False"]')})`
     : reported(`c.status == ${literal(status)}`);

@@ -28,6 +28,8 @@ const table = [
   { spec: { clusterSelector: { matchLabels: { env: "prod" } } }, picks: ["c10", "c2"] },
   { spec: { clusterConditions: [{ type: "Ready", status: "True" }] }, picks: ["c10"] },
   { spec: { clusterConditions: [{ type: "Ready", status: "Unknown" }] }, picks: ["c3"] },
+  { spec: { clusterConditions: [{ type: "OK" }] }, picks: ["c10", "c2", "c3"] },
+  { spec: { clusterConditions: [{ type: "Ready" }] }, picks: ["c3"] },
   { spec: { clusterReplicas: 0, clusterSelector: broken }, earlier: ["c2"], picks: [] },
   { spec: { clusterReplicas: 2 }, earlier: ["c3"], picks: ["c10", "c3"] },
   { spec: { clusterReplicas: 1 }, earlier: ["gone", "c3", "c2"], picks: ["c3"] },

@@ -91,6 +91,11 @@ function warningsFor(rule: PlacementRule, decision: Decision, { nameLabel, allow
   if (spec.resourceHint && !hintTypes.includes(spec.resourceHint.type ?? "")) {
     warnings.push("spec.resourceHint.type is neither cpu nor memory, so it ranks all clusters alike");
   }
+  if (Object.values(wantedConditions(rule)).includes("")) {
+    warnings.push(
+      "spec.clusterConditions: an entry with no status rejects only the clusters that report its type",
+    );
+  }
   if (identityOf(rule) && !allowed) warnings.push("which clusters its user may get has not been checked");
   if (spec.clusters?.length) {
     const seen = new Set<string | undefined>();
