@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { withClusterOptions } from "../cluster-options.ts";
+import { withPlacementFlags } from "../operator-flags.ts";
 import type { PlaceFlags } from "../place/run.ts";
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -22,20 +23,8 @@ export function placeCommand(): Command {
       "show what would move if [registry/][namespace/]name were lost; can be repeated",
       collect,
     )
-    .option(
-      "--registries <list>",
-      "where PlacementRules find clusters: any of clusternet, ocm, cluster-api and cluster-profile, with commas (default: clusternet,ocm)",
-    )
-    .option("--scheduler-name <name>", "decide the PlacementRules with this schedulerName instead")
-    .option("--name-label <key>", "match a PlacementRule's cluster names against this label")
-    .addOption(
-      new Option("--tie-break <order>", "how equal clusters are ordered (default: name)").choices([
-        "name",
-        "hash",
-      ]),
-    )
     .addOption(new Option("-o, --output <format>", "the format").choices(["table", "json"]).default("table"));
-  return withClusterOptions(command)
+  return withClusterOptions(withPlacementFlags(command))
     .addHelpText("after", examples)
     .action(async (flags: PlaceFlags) => (await import("../place/run.ts")).runPlace(flags));
 }

@@ -16,24 +16,21 @@ import {
   registriesNamed,
   type Registry,
   reviewAccess,
-  type TieBreakOptions,
 } from "@kubeloom/placement";
 import { type ClusterOptions, connectTo } from "../cluster-options.ts";
 import { readObjects } from "../files/read.ts";
+import { commaList, type OperatorFlags } from "../operator-flags.ts";
 import { note, print } from "../output.ts";
 import { Objects } from "./objects.ts";
 import { lostClusters, type Outcome, placementOutcome, ruleOutcome } from "./outcome.ts";
 import { explanation, summary, toJson, toRow } from "./print.ts";
 
-export interface PlaceFlags extends ClusterOptions, TieBreakOptions {
+export interface PlaceFlags extends ClusterOptions, Omit<OperatorFlags, "controllers"> {
   readonly filename?: readonly string[];
   readonly live?: boolean;
   readonly namespace?: string;
   readonly explain?: boolean;
   readonly without?: readonly string[];
-  readonly registries?: string;
-  readonly schedulerName?: string;
-  readonly nameLabel?: string;
   readonly output: "table" | "json";
 }
 
@@ -92,9 +89,7 @@ async function printPart(text: string): Promise<void> {
 
 export async function runPlace(flags: PlaceFlags): Promise<void> {
   const registries =
-    flags.registries === undefined
-      ? defaultRegistries
-      : registriesNamed(flags.registries.split(",").map((name) => name.trim()));
+    flags.registries === undefined ? defaultRegistries : registriesNamed(commaList(flags.registries));
   const objects = new Objects([
     PlacementRule,
     Placement,

@@ -8,11 +8,11 @@ import {
   PlacementDecision,
 } from "@kubeloom/api/ocm";
 import { connect } from "@kubeloom/client";
-import { createUser, startControlPlane } from "@kubeloom/testing";
+import { createUser, startControlPlane, startFaultProxy } from "@kubeloom/testing";
 import { beforeAll, expect, test } from "vitest";
 import { addPlacementController } from "../controller.ts";
 import { hubResources } from "../index.ts";
-import { connectThroughProxy, runObserved } from "../watch/testing.ts";
+import { runObserved } from "../watch/testing.ts";
 import { samples } from "./testing.ts";
 
 // These tests follow one hub, in order. Each keeps to clusters with its own `for` label.
@@ -34,7 +34,8 @@ let plane, client, proxy, limited, run;
 beforeAll(async () => {
   plane = await startControlPlane({ resources: [Placement, ...hubResources] });
   client = await connect({ kubeconfig: plane.kubeconfig });
-  ({ proxy, client: limited } = await connectThroughProxy(await createUser(plane.access, { rules })));
+  proxy = await startFaultProxy(await createUser(plane.access, { rules }));
+  limited = await connect({ kubeconfig: proxy.kubeconfig });
   await client.create(ManagedClusterSet, set);
   await client.create(ManagedClusterSetBinding, binding);
   run = runObserved(limited, addPlacementController);

@@ -2,11 +2,11 @@ import { ManagedCluster as ClusternetCluster } from "@kubeloom/api/clusternet";
 import { CustomResourceDefinition, Event } from "@kubeloom/api/core";
 import { ManagedCluster, PlacementDecision, PlacementRuleV1alpha1 as PlacementRule } from "@kubeloom/api/ocm";
 import { connect } from "@kubeloom/client";
-import { createUser, installCrds, startControlPlane } from "@kubeloom/testing";
+import { createUser, installCrds, startControlPlane, startFaultProxy } from "@kubeloom/testing";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { addPlacementRuleController } from "../controller.ts";
 import { isRegistryReady, listClusters, waitForRegistry } from "../index.ts";
-import { connectThroughProxy, runObserved } from "../watch/testing.ts";
+import { runObserved } from "../watch/testing.ts";
 
 // These tests follow one hub, in order, from no registry to a removed one.
 let plane, client, proxy, limited, run, operator;
@@ -32,7 +32,8 @@ const rules = [
 beforeAll(async () => {
   plane = await startControlPlane({ resources: [PlacementRule] });
   client = await connect({ kubeconfig: plane.kubeconfig });
-  ({ proxy, client: limited } = await connectThroughProxy(await createUser(plane.access, { rules })));
+  proxy = await startFaultProxy(await createUser(plane.access, { rules }));
+  limited = await connect({ kubeconfig: proxy.kubeconfig });
   run = runObserved(limited, addPlacementRuleController);
   ({ operator } = run);
   return async () => {
