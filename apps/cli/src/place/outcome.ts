@@ -31,7 +31,7 @@ export interface Outcome {
   readonly moves?: { readonly from: readonly string[]; readonly to: readonly string[] };
 }
 
-export const clusterName = ({ registry, ...ref }: ClusterId) => `${registry}/${keyOf(ref)}`;
+const clusterName = ({ registry, ...ref }: ClusterId) => `${registry}/${keyOf(ref)}`;
 
 /** Rejects the clusters named by `--without`. Each name must fit exactly one. */
 export function lostClusters(names: readonly string[], clusters: readonly ClusterId[]): Filter {

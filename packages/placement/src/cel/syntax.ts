@@ -1,7 +1,7 @@
 import type { CelEnv } from "@bufbuild/cel";
 import type { Expr } from "./library.ts";
 
-export function childrenOf({ exprKind }: Expr): Expr[] {
+function childrenOf({ exprKind }: Expr): Expr[] {
   const present = (...children: (Expr | undefined)[]) => children.filter((child) => child !== undefined);
   switch (exprKind.case) {
     case "selectExpr":

@@ -104,7 +104,7 @@ export class Listings {
   }
 }
 
-export function clustersIn(decision: PlacementDecision | undefined): string[] {
+function clustersIn(decision: PlacementDecision | undefined): string[] {
   return decision?.status?.decisions?.map(({ clusterName }) => clusterName) ?? [];
 }
 

@@ -38,7 +38,7 @@ export interface RuleOptions extends NameOptions, TieBreakOptions {
 
 const defaultSchedulers = ["", "default", "mcm"];
 /** The allocatable resources that a hint can rank by. */
-export const hintTypes = ["cpu", "memory"];
+const hintTypes = ["cpu", "memory"];
 
 /** Whether a rule is ours to schedule. One with another `schedulerName`, or being deleted, is left wholly alone. */
 export function handlesRule(
