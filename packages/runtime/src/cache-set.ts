@@ -50,17 +50,17 @@ export class CacheSet {
         `a cache of ${resourceName(resource)} cannot be limited to the namespace "${namespace}"`,
       );
     }
-    const description = [
+    const scope = [
       resourceName(resource),
       namespace && `in ${namespace}`,
       labels && formatSelector(labels),
       fields && formatFieldSelector(fields),
       resource.metadataOnly && "(metadata)",
       project && "(projected)",
-    ]
-      .filter(Boolean)
-      .join(" ");
-    const key = `${(resource.versions ?? [resource]).map(({ version }) => version).join()} ${description}`;
+    ].map((part) => part || "");
+    const description = scope.filter(Boolean).join(" ");
+    // The description will not do: a label selector and a field selector can read the same.
+    const key = JSON.stringify([(resource.versions ?? [resource]).map(({ version }) => version), scope]);
     const existing = this.#entries.find(
       (entry) => entry.key === key && entry.project === project && entry.informer.feed.client === client,
     );

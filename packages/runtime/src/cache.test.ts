@@ -92,3 +92,20 @@ test.concurrent(
     expect(() => home.operator.removeCache(cache)).toThrow(/controller configmap uses it/);
   },
 );
+
+test.concurrent(
+  "a label selector and a field selector that read the same share no cache",
+  async (context) => {
+    const { expect } = context;
+    const { namespace, put, replica } = await sandbox(context, ConfigMap);
+    const pairs = { "metadata.name": "named" };
+    await put("named");
+    await put("labelled", {}, { labels: pairs });
+    const { operator } = await replica();
+    const caches = [{ labels: { matchLabels: pairs } }, { fields: pairs }].map((scope) =>
+      operator.cache(ConfigMap, { namespace, ...scope }),
+    );
+    await Promise.all(caches.map((cache) => cache.whenSynced()));
+    expect(caches.map((cache) => names(cache.list()))).toEqual([["labelled"], ["named"]]);
+  },
+);

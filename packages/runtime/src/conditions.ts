@@ -23,7 +23,8 @@ export async function writeCondition(
   const { informer, cache } = primary;
   const resource = { ...cache.resource, metadataOnly: undefined };
   const { metadata } = object;
-  const condition = { ...report, observedGeneration: metadata.generation };
+  // Without a status subresource this write raises the generation, so recording that would never end.
+  const condition = resource.hasStatus ? { ...report, observedGeneration: metadata.generation } : report;
   for (let attempt = 1; ; attempt++) {
     const current: WithConditions | undefined =
       attempt === 1 && !informer.partial

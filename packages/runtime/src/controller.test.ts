@@ -160,6 +160,54 @@ test.concurrent(
   },
 );
 
+test.concurrent("a condition is written once on a kind with no status subresource", async (context) => {
+  const { expect } = context;
+  const Plain = newKind({ hasStatus: false });
+  await installCrds(inject("plane"), { resources: [Plain] });
+  const { put, get, replica } = await sandbox(context, Plain);
+  const { operator, cache } = await replica();
+  let runs = 0;
+  operator.controller(cache).reconcile(async (_, { setCondition }) => {
+    if (++runs < 5) await setCondition({ type: "Ready", status: "True", reason: "Done", message: "" });
+  });
+  await put("a");
+  await operator.settled();
+  expect(await get("a")).toMatchObject({
+    metadata: { generation: 2 },
+    status: { conditions: [{ type: "Ready" }] },
+  });
+});
+
+test.concurrent("a clean-up starts from the newest object, and may report its progress", async (context) => {
+  const { expect } = context;
+  const { put, get, remove, replica } = await sandbox(context, Thing);
+  const finalizers = ["example.com/ours"];
+  await put("a", { spec: { disk: "old" } }, { finalizers });
+  await remove("a");
+  const { operator, cache, proxy, logs } = await replica();
+  await cache.whenSynced();
+  proxy.delayWatchEvents(600_000);
+  await put("a", { spec: { disk: "new" } }, { finalizers });
+  const cleaned = [];
+  operator
+    .controller(cache)
+    .finalize(finalizers[0], async ({ spec }, { setCondition }) => {
+      cleaned.push(spec.disk);
+      for (const reason of ["Started", "Finished"]) {
+        await setCondition({ type: "Ready", status: "False", reason, message: "" });
+      }
+    })
+    .reconcile(() => {});
+  await expect
+    .poll(() => logs)
+    .toContainEqual(expect.objectContaining({ msg: "reconcile failed, retrying" }));
+  proxy.heal();
+  proxy.reset();
+  await expect.poll(() => get("a")).toBeUndefined();
+  await operator.settled();
+  expect(cleaned).toEqual(["new"]);
+});
+
 test.concurrent("Events recorded at once are merged, and written before a stop ends", async (context) => {
   const { expect } = context;
   const { admin, namespace, put, replica } = await sandbox(context, Thing);

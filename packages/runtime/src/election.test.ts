@@ -133,6 +133,28 @@ test.concurrent(
   },
 );
 
+test.concurrent("a replica that wins at its first attempt catches up too", async (context) => {
+  const { expect } = context;
+  const { candidate, put, replica } = await electorate(context);
+  const first = await candidate("first");
+  await first.working();
+  const { client, proxy } = await replica();
+  const gate = new EventTarget();
+  const vacated = once(gate, "open");
+  const slowToAsk = { ...client, get: (...args) => vacated.then(() => client.get(...args)) };
+  const second = await candidate("second", { client: slowToAsk });
+  try {
+    await second.cache.whenSynced();
+    proxy.delayWatchEvents(600_000);
+    await put("a", { data: { last: "write" } });
+    await first.stop();
+  } finally {
+    gate.dispatchEvent(new Event("open"));
+  }
+  await second.working();
+  expect(second.seen).toMatchObject([{ data: { last: "write" } }]);
+});
+
 test.concurrent(
   "a run that ignores the stop keeps the Lease from being released, and cannot write",
   async (context) => {

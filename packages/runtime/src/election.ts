@@ -6,8 +6,7 @@ import { pause } from "./signals.ts";
 import { Term } from "./term.ts";
 
 export interface Candidate {
-  /** `waited` tells whether another replica may have been at work since this one started. */
-  elected(term: Term, { waited }: { waited: boolean }): void;
+  elected(term: Term): void;
 }
 
 /** Campaigns for a Lease, keeps it, and campaigns again after losing it. */
@@ -53,7 +52,7 @@ export class Election {
   async #campaign(candidate: Candidate): Promise<void> {
     const { signal } = this.#withdrawn;
     this.#log.info({}, "waiting for the Lease");
-    for (let waited = false; !signal.aborted; waited = true) {
+    while (!signal.aborted) {
       const before = this.#lock.holder;
       const held = await this.#attempt(() => this.#lock.acquire(signal), signal);
       const { holder } = this.#lock;
@@ -65,7 +64,7 @@ export class Election {
         this.#term = term;
         if (signal.aborted) return;
         this.#log.info({}, "became the leader");
-        candidate.elected(term, { waited });
+        candidate.elected(term);
         await Promise.all([this.#keepRenewing(term), this.#watchDeadline(term)]);
       }
       await pause(this.settings.retryPeriodMs * (1 + 1.2 * Math.random()), signal);

@@ -1,5 +1,7 @@
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { promisify } from "node:util";
 import { controllerReference } from "@kubeloom/api";
 import { Event } from "@kubeloom/api/core";
 import { connect } from "@kubeloom/client";
@@ -157,4 +159,34 @@ test("a stop lets a run finish, and aborts one that takes too long", async () =>
   gate.dispatchEvent(new CustomEvent("open"));
   await stopped;
   expect(log.slice(2)).toEqual(["quick finished", "slow aborted"]);
+});
+
+test("a stop with no time limit waits for a run that still has requests to make", async () => {
+  const parent = await create(Parent);
+  const { operator, stop } = start({ stopTimeoutMs: Infinity });
+  let started = false;
+  let finished = false;
+  operator.controller(Parent).reconcile(
+    only(parent, async ({ metadata }, run) => {
+      started = true;
+      void stop();
+      for (let i = 0; i < 10; i++) await run.client.get(Parent, metadata);
+      finished = true;
+    }),
+  );
+  await expect.poll(() => started).toBe(true);
+  await stop();
+  expect(finished).toBe(true);
+});
+
+test("an operator that has no cache yet keeps its process running until it is stopped", async () => {
+  const program = `
+    import { createOperator } from "@kubeloom/runtime";
+    await createOperator({ name: "test" }).run({ signal: AbortSignal.timeout(200) });
+    console.log("stopped");`;
+  const args = ["--import", "tsx", "--input-type=module", "--eval", program];
+  const { stdout } = await promisify(execFile)(process.execPath, args, {
+    cwd: new URL("../../..", import.meta.url),
+  });
+  expect(stdout).toBe("stopped\n");
 });

@@ -6,7 +6,7 @@ import { stderrLogger } from "./logger.ts";
 import type { Operator, OperatorOptions } from "./operator-api.ts";
 import { Probes } from "./probes.ts";
 import { settle } from "./settle.ts";
-import { stopRequested } from "./signals.ts";
+import { stopRequested, timerDelay } from "./signals.ts";
 import { Workings } from "./workings.ts";
 
 /** An idle operator. Add caches and controllers, before `run` or during it. */
@@ -63,7 +63,10 @@ export function createOperator(options: OperatorOptions): Operator {
       }
       const stop = stopRequested(signal);
       if (!signal?.aborted) workings.start();
+      // Waiting for a signal does not keep Node running, and there may be no cache yet that does.
+      const keepAlive = setInterval(() => {}, timerDelay(Infinity));
       await stop;
+      clearInterval(keepAlive);
       await workings.stop();
       await server?.close();
       server = undefined;

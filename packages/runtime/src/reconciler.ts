@@ -13,7 +13,7 @@ export interface ReconcileContext {
   readonly log: Logger;
   /** Records Events about the object being reconciled. */
   readonly events: Events;
-  /** Sets one of the object's `status.conditions`, with its generation. It writes only if that changes something. */
+  /** Sets one of the object's `status.conditions`. It writes only if that changes something. */
   readonly setCondition: (condition: ConditionReport) => Promise<void>;
 }
 
@@ -37,28 +37,32 @@ export function withFinalizer(
   reconcile: Reconciler<KubeObject>,
 ): Reconciler<KubeObject> {
   return async (object, context) => {
-    const { client } = context;
-    const { finalizers = [], deletionTimestamp, resourceVersion } = object.metadata;
     // A merge patch replaces the whole list, so the version guards other controllers' finalizers.
-    const store = (list: string[]) => {
-      const body = { metadata: { finalizers: list, resourceVersion } };
-      return client
-        .patch(primary.feed.resource, object.metadata, { type: "merge", body })
+    const store = ({ metadata }: KubeObject, finalizers: readonly string[] | undefined) => {
+      const body = { metadata: { finalizers, resourceVersion: metadata.resourceVersion } };
+      return context.client
+        .patch(primary.feed.resource, metadata, { type: "merge", body })
         .catch((error: unknown) => {
           if (isApiError(error, "NotFound")) return undefined;
           throw error;
         });
     };
 
+    const { finalizers = [], deletionTimestamp, uid } = object.metadata;
     const held = finalizers.includes(name);
     if (!deletionTimestamp) {
       if (held) return reconcile(object, context);
-      const guarded = await store([...finalizers, name]);
+      const guarded = await store(object, [...finalizers, name]);
       return guarded && reconcile(primary.prepare(guarded), context);
     }
-    if (!held) return;
+    // This write changes nothing. It fails on a stale object, from which a clean-up could miss something.
+    if (!held || !(await store(object, finalizers))) return;
     const unfinished = await cleanUp(object, context);
     if (unfinished?.requeueAfterMs !== undefined) return unfinished;
-    await store(finalizers.filter((other) => other !== name));
+    // Read again, or an object that changes during every clean-up would keep the finalizer for ever.
+    const latest = primary.store.get(object.metadata);
+    if (!latest || latest.metadata.uid !== uid) return;
+    const others = latest.metadata.finalizers?.filter((other) => other !== name);
+    await store(latest, others);
   };
 }

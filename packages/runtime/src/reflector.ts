@@ -142,7 +142,10 @@ export class Reflector {
     this.#doubt = "none";
     this.#outageFrom = undefined;
     this.refreshing = false;
-    const swap = () => this.#sink.replace(objects, version);
+    const swap = () => {
+      this.#sink.replace(objects, version);
+      this.#sink.healthChanged();
+    };
     if (this.#health.hasSynced) swap();
     else this.#firstList = swap;
     return version;

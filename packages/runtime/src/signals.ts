@@ -1,8 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+/** The nearest delay that a timer takes. Given a longer one, it would fire at once. */
+export function timerDelay(delayMs: number): number {
+  return Math.min(Math.max(delayMs, 0), 2 ** 31 - 1);
+}
+
 /** Waits, but no longer than until the signal is aborted. It never rejects. */
 export function pause(delayMs: number, signal: AbortSignal): Promise<void> {
-  return sleep(delayMs, undefined, { signal }).catch(() => {});
+  return sleep(timerDelay(delayMs), undefined, { signal }).catch(() => {});
 }
 
 export interface LinkedAbort {

@@ -7,12 +7,13 @@ import { inject, type TestContext } from "vitest";
 import { createOperator, type OperatorOptions } from "./index.ts";
 
 /** A kind that only one test file, or one test, uses. */
-export const newKind = (): Resource =>
+export const newKind = ({ hasStatus = true } = {}): Resource =>
   defineResource({
     apiVersion: `x${randomUUID()}.example.com/v1`,
     kind: "Thing",
     plural: "things",
     scope: "Namespaced",
+    hasStatus,
     schema: typed(),
   });
 

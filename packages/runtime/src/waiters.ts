@@ -1,6 +1,5 @@
 import type { WaitOptions } from "./cache.ts";
-import { follow } from "./signals.ts";
-import { longestDelayMs } from "./work-queue.ts";
+import { follow, timerDelay } from "./signals.ts";
 
 export interface Goal {
   /** The key of the object whose changes can make it hold. */
@@ -27,7 +26,7 @@ export class Waiters {
     if (holds()) return;
     const ended = follow(this.#closed, ...(signal ? [signal] : []));
     ended.signal.throwIfAborted();
-    const timer = setTimeout(() => ended.abort(timeoutError(timeoutMs)), Math.min(timeoutMs, longestDelayMs));
+    const timer = setTimeout(() => ended.abort(timeoutError(timeoutMs)), timerDelay(timeoutMs));
     const checks = this.#byKey.get(key) ?? new Set();
     let check = () => {};
     try {

@@ -1,7 +1,5 @@
 import { type Backoff, backoffMs } from "./backoff.ts";
-
-/** The longest delay that `setTimeout` takes; beyond it, it fires at once. */
-export const longestDelayMs = 2 ** 31 - 1;
+import { timerDelay } from "./signals.ts";
 
 export interface QueueStats {
   readonly depth: number;
@@ -71,7 +69,7 @@ export class WorkQueue {
       this.#delayed.delete(key);
       this.add(key);
     };
-    this.#delayed.set(key, { dueAt, timer: setTimeout(fire, Math.min(delayMs, longestDelayMs)) });
+    this.#delayed.set(key, { dueAt, timer: setTimeout(fire, timerDelay(delayMs)) });
   }
 
   /** Adds the key after a delay that grows with each call, until `forget`. */

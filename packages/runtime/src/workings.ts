@@ -59,13 +59,13 @@ export class Workings {
     this.phase = "running";
     this.caches.start();
     if (this.election) this.election.start(this);
-    else this.elected(new Term(), { waited: false });
+    else this.elected(new Term());
   }
 
-  elected(term: Term, { waited }: { waited: boolean }): void {
+  elected(term: Term): void {
     this.#term = term;
     // A standby's watches may lag, and it must not undo or repeat the last leader's final writes.
-    if (waited) for (const informer of this.caches.informers) informer.refresh();
+    if (this.election) for (const informer of this.caches.informers) informer.refresh();
     for (const controller of this.controllers) controller.begin(term);
   }
 
