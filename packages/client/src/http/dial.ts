@@ -15,9 +15,12 @@ interface Route {
   readonly signal: AbortSignal;
 }
 
+/** Sockets with TLS on top, which closes them in turn. Destroying one from under it can crash Node. */
+const wrapped = new WeakSet<object>();
+
 /** A call's timer keeps the process alive while it lasts, so no socket needs to. */
 function adopt<S extends net.Socket>(socket: S, signal: AbortSignal): S {
-  signal.addEventListener("abort", () => socket.destroy());
+  signal.addEventListener("abort", () => wrapped.has(socket) || socket.destroy());
   // Whoever is using the socket sees its errors too.
   return socket.on("error", () => {}).unref();
 }
@@ -32,12 +35,13 @@ async function openTcp(url: URL, signal: AbortSignal): Promise<net.Socket> {
 }
 
 async function startTls(
-  options: tls.ConnectionOptions & { host: string },
+  options: tls.ConnectionOptions & { host: string; socket: net.Socket },
   signal: AbortSignal,
 ): Promise<tls.TLSSocket> {
   // The certificate is checked against `host`. An address may not be sent as a server name.
   const servername = net.isIP(options.host) ? undefined : options.host;
   const socket = adopt(tls.connect({ ...options, servername }), signal);
+  wrapped.add(options.socket);
   await once(socket, "secureConnect", { signal }).catch((error: unknown) => {
     throw new NotSentError(error, { transient: !socket.authorizationError });
   });

@@ -78,6 +78,15 @@ test("200 watches in turn and 1,000 reads share one connection, which closing en
   await expect.poll(() => proxy.connections().open).toBe(0);
 });
 
+test("closing a client as its reply arrives does not crash the process", async () => {
+  for (let i = 0; i < 100; i++) {
+    const client = await connect(plane);
+    const reply = await read(client);
+    client.close();
+    expect(reply).toMatchObject({ kind: "Namespace" });
+  }
+});
+
 test("broken connections leave no sockets behind", async () => {
   await using proxy = await startFaultProxy(plane, { passthrough: true });
   using client = await connect(proxy);
