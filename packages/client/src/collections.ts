@@ -122,6 +122,8 @@ export class Collections {
             yield event;
           }
         }
+        // Events come in a frame each. This lets those that arrived together be read together.
+        await setImmediate();
       }
       parser.end();
     } catch (error) {

@@ -10,5 +10,7 @@ export function headersFor(
       ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1`
       : "application/json",
     "user-agent": "kubeloom",
+    // Receiving a large list in small TLS records costs more than inflating it, even on loopback.
+    ...(suffix === "List" && { "accept-encoding": "gzip" }),
   };
 }

@@ -4,6 +4,7 @@ import type { Credentials } from "./auth/credentials.ts";
 import { Call } from "./call.ts";
 import type { Body } from "./http/body.ts";
 import type { HttpRequest } from "./http/connection.ts";
+import { gunzipped } from "./http/gunzip.ts";
 import type { Pool } from "./http/pool.ts";
 import { parseJson, TooLargeError } from "./json/parse.ts";
 import { hideAuthorization } from "./redact.ts";
@@ -155,7 +156,12 @@ export class Requester {
   ): Promise<Body> {
     const { pool, priorityPool, onAttempt, onWarningHeader } = this.#parts;
     onAttempt();
-    const { status, headers, body } = await (priority ? priorityPool : pool).send(request, credentials, call);
+    const { status, headers, ...reply } = await (priority ? priorityPool : pool).send(
+      request,
+      credentials,
+      call,
+    );
+    const body = headers["content-encoding"] === "gzip" ? gunzipped(reply.body) : reply.body;
     if (headers.warning) onWarningHeader(request.explain?.(headers.warning) ?? headers.warning);
     if (status >= 200 && status < 300) return body;
     const text = hideAuthorization(await this.#text(body, call), credentials.authorization);

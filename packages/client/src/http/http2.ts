@@ -13,6 +13,7 @@ import {
   NotSentError,
   silenceError,
 } from "./connection.ts";
+import { Pacer } from "./pacer.ts";
 
 const { NGHTTP2_CANCEL, NGHTTP2_REFUSED_STREAM } = http2.constants;
 
@@ -28,12 +29,14 @@ const checks = 4;
 export class Http2Connection implements Connection {
   readonly #session: http2.ClientHttp2Session;
   readonly #url: URL;
+  readonly #pacer: Pacer;
   #streamLimit = 0;
   #streams = 0;
   #requests = 0;
 
   constructor(socket: Socket, options: ConnectionOptions) {
     this.#url = options.url;
+    this.#pacer = new Pacer(socket);
     const session = http2.connect(options.url.origin, {
       createConnection: () => socket,
       settings: { initialWindowSize: windowBytes, enablePush: false },
@@ -80,6 +83,13 @@ export class Http2Connection implements Connection {
     );
     if (request.body !== undefined) stream.end(request.body);
     this.#streams++;
+    this.#pacer.hold();
+    if (request.watchSeconds) stream.on("data", this.#pacer.onWatchData);
+    let waiting = true;
+    const release = () => {
+      if (waiting) this.#pacer.release();
+      waiting = false;
+    };
     if (++this.#requests === maxRequests) this.retire();
 
     return new Promise((resolve, reject) => {
@@ -95,6 +105,7 @@ export class Http2Connection implements Connection {
       let answered = false;
       stream.on("response", (headers) => {
         answered = true;
+        if (request.watchSeconds) release();
         resolve({ status: headers[":status"] ?? 0, headers, body });
       });
       stream.on("end", () => {
@@ -106,6 +117,7 @@ export class Http2Connection implements Connection {
       stream.on("error", fail);
       stream.on("close", () => {
         this.#streams--;
+        release();
         if (!finished) fail(new Error("the connection closed"));
       });
       call.onCancel((error) => {

@@ -1,6 +1,5 @@
 import { isRecord, type KubeObject } from "@kubeloom/api";
 import {
-  Backlog,
   findManagedFields,
   malformed,
   parseAround,
@@ -28,7 +27,9 @@ export interface ListMeta {
 /** Parses a list's items as they arrive, so that neither the reply's size nor its parsing comes all at once. */
 export class ListParser {
   readonly #options: ParseOptions;
-  readonly #backlog = new Backlog();
+  /** Its first `#length` bytes are yet to be parsed. Reused, as new buffers make the collector run more often. */
+  #buffer = Buffer.alloc(0);
+  #length = 0;
   #place: "head" | "items" | "tail" = "head";
   /** The text before the items' opening bracket. */
   #head = "";
@@ -45,17 +46,25 @@ export class ListParser {
     return this.#place === "tail";
   }
 
-  /** The items that are now complete. The chunks are overwritten. */
+  /** The items that are now complete. */
   push(chunks: readonly Buffer[]): KubeObject[] {
-    for (const chunk of chunks) this.#backlog.add(chunk);
-    return this.#backlog.length < this.#scanAt ? [] : this.#scan();
+    for (const chunk of chunks) {
+      const needed = this.#length + chunk.length;
+      if (needed > this.#buffer.length) {
+        const larger = Buffer.allocUnsafe(2 * needed);
+        this.#buffer.copy(larger, 0, 0, this.#length);
+        this.#buffer = larger;
+      }
+      this.#length += chunk.copy(this.#buffer, this.#length);
+    }
+    return this.#length < this.#scanAt ? [] : this.#scan();
   }
 
   /** The last items. Throws unless the whole list has come. */
   end(): KubeObject[] {
     const items = this.#scan();
     if (this.#place === "items") throw malformed();
-    const rest = this.#backlog.take().toString();
+    const rest = this.#buffer.toString("utf8", 0, this.#length);
     const list = parseJson(this.#place === "tail" ? `${this.#head}null${rest}` : rest);
     // Anything else, such as a gateway's own JSON, must not pass for an empty list.
     if (!isRecord(list) || !isRecord(list.metadata) || !(list.items === null || Array.isArray(list.items)))
@@ -65,14 +74,14 @@ export class ListParser {
   }
 
   #scan(): KubeObject[] {
-    const bytes = this.#backlog.take();
+    const bytes = this.#buffer.subarray(0, this.#length);
     const items: KubeObject[] = [];
     let at = 0;
     if (this.#place === "head") at = this.#readHead(bytes);
     if (this.#place === "items") at = this.#readItems(bytes, at, items);
     this.#checkSize(bytes.length - at);
-    this.#backlog.add(bytes.subarray(at));
-    this.#scanAt = Math.min(2 * this.#backlog.length, this.#options.maxObjectBytes + 1);
+    this.#length = bytes.copy(bytes, 0, at);
+    this.#scanAt = Math.min(2 * this.#length, this.#options.maxObjectBytes + 1);
     return items;
   }
 

@@ -6,7 +6,7 @@ const backslash = 0x5c;
 const space = 0x20;
 export const comma = 0x2c;
 export const openBrace = 0x7b;
-export const closeBrace = 0x7d;
+const closeBrace = 0x7d;
 export const openBracket = 0x5b;
 export const closeBracket = 0x5d;
 

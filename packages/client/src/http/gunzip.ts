@@ -1,0 +1,25 @@
+import { once } from "node:events";
+import { createGunzip } from "node:zlib";
+import { Backlog } from "../json/parse.ts";
+import { Body } from "./body.ts";
+
+/** Each write is a trip to another thread, so small chunks are gathered first. */
+const batchBytes = 128 * 1024;
+
+/** A compressed reply's own bytes. They are inflated only as fast as they are read. */
+export function gunzipped(compressed: Body): Body {
+  const gunzip = createGunzip({ chunkSize: 256 * 1024 });
+  const body = new Body(gunzip);
+  gunzip.on("end", () => body.end()).on("error", (error) => body.fail(error));
+
+  async function feed(): Promise<void> {
+    const gathered = new Backlog();
+    for (let chunks; (chunks = await compressed.read()).length > 0;) {
+      for (const chunk of chunks) gathered.add(chunk);
+      if (gathered.length >= batchBytes && !gunzip.write(gathered.take())) await once(gunzip, "drain");
+    }
+    gunzip.end(gathered.take());
+  }
+  feed().catch((error: Error) => gunzip.destroy(error));
+  return body;
+}
