@@ -16,13 +16,16 @@ const listsValues = ({ operator }: Requirement) => operator === "=" || operator 
 const needsLabel = ({ operator }: Requirement) =>
   operator !== "!" && operator !== "!=" && operator !== "notin";
 
+/** V8 keeps one copy of a property name, as of the short strings that it parses, and compares those by address. */
+const interned = (text: string) => Object.keys({ [text]: true })[0] ?? text;
+
 function plan(selector: Selector): LabelPlan {
   const terms = parseSelector(selector);
   const rest = terms.filter((term) => !listsValues(term) && term.operator !== "exists");
   return {
     served: terms
       .filter(needsLabel)
-      .map((term) => ({ key: term.key, values: listsValues(term) ? term.values : undefined })),
+      .map((term) => ({ key: term.key, values: listsValues(term) ? term.values.map(interned) : undefined })),
     rest: rest.length > 0 ? labelMatcher(rest) : undefined,
   };
 }

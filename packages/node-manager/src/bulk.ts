@@ -67,7 +67,7 @@ export function nameOf(node: NodeRef): string {
   return typeof node === "string" ? node : node.metadata.name;
 }
 
-export function asError(thrown: unknown): Error {
+function asError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error(messageOf(thrown));
 }
 

@@ -2,31 +2,57 @@ import type { KubeObject } from "@kubeloom/api";
 
 type Container = Record<string, unknown>;
 
-/** Freezes freshly parsed JSON in place, swapping each part that equals its counterpart in `like` for that one. */
-function share(value: unknown, like: unknown): unknown {
-  // Equal strings are still two allocations, so the old one is handed back.
-  if (typeof value !== "object" || value === null) return value === like ? like : value;
-  const comparable =
-    typeof like === "object" && like !== null && Array.isArray(like) === Array.isArray(value);
+/** `JSON.parse` keeps one copy of each string up to this length by itself. */
+const longestInterned = 10;
+const mostRemembered = 4096;
+const longestRemembered = 256;
+const remembered = new Map<string, string>();
 
-  if (Array.isArray(value)) {
-    const other = comparable ? (like as unknown[]) : undefined;
-    let same = other?.length === value.length;
-    for (let i = 0; i < value.length; i++) {
-      const counterpart = other?.[i];
-      if ((value[i] = share(value[i], counterpart)) !== counterpart) same = false;
+/** One copy of a string from a list. Those, such as a node's image names, recur at any position in any object. */
+function recurring(text: string): string {
+  if (text.length <= longestInterned || text.length > longestRemembered) return text;
+  const known = remembered.get(text);
+  if (known !== undefined) return known;
+  if (remembered.size === mostRemembered) remembered.clear();
+  remembered.set(text, text);
+  return text;
+}
+
+function shareList(list: unknown[], like: unknown): unknown {
+  const other = Array.isArray(like) ? (like as unknown[]) : undefined;
+  let same = other?.length === list.length;
+  for (let i = 0; i < list.length; i++) {
+    const item = list[i];
+    const counterpart = other?.[i];
+    if (item === counterpart) list[i] = counterpart;
+    else if (typeof item === "object" && item !== null)
+      same = (list[i] = share(item, counterpart)) === counterpart && same;
+    else {
+      same = false;
+      if (typeof item === "string") list[i] = recurring(item);
     }
-    return same ? like : Object.freeze(value);
   }
+  return same ? like : Object.freeze(list);
+}
 
+/** Freezes freshly parsed JSON in place, swapping each part that equals its counterpart in `like` for that one. */
+function share(value: object, like: unknown): unknown {
+  if (Array.isArray(value)) return shareList(value, like);
   const fields = value as Container;
-  const other = comparable ? (like as Container) : undefined;
+  const other =
+    typeof like === "object" && like !== null && !Array.isArray(like) ? (like as Container) : undefined;
   let same = other !== undefined;
   let count = 0;
   for (const key in fields) {
+    const field = fields[key];
     const counterpart = key === "__proto__" ? undefined : other?.[key];
-    if ((fields[key] = share(fields[key], counterpart)) !== counterpart) same = false;
     count++;
+    // Stores cost the most here, so only those that free something are made.
+    if (typeof field === "object" && field !== null) {
+      if (share(field, counterpart) === counterpart) fields[key] = counterpart;
+      else same = false;
+    } else if (field !== counterpart) same = false;
+    else if (typeof field === "string" && field.length > longestInterned) fields[key] = counterpart;
   }
   if (same) for (const _ in other) count--;
   return same && count === 0 ? like : Object.freeze(fields);
