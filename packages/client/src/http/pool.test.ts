@@ -18,6 +18,19 @@ async function history() {
 const times = (count, make) => Promise.all(Array.from({ length: count }, make));
 const read = (client, options) => client.get(Namespace, { name: "default" }, options);
 
+async function runProgram(program) {
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    ["--expose-gc", "--import=tsx", "--input-type=module", "-e", program],
+    {
+      cwd: new URL("../../../..", import.meta.url),
+      env: { ...process.env, KUBECONFIG: plane.kubeconfig },
+      timeout: 50_000,
+    },
+  );
+  return stdout;
+}
+
 test("a silent connection is dropped and counted, and a quiet one is kept", async () => {
   await using proxy = await startFaultProxy(plane, { passthrough: true });
   const namespace = await newNamespace(admin);
@@ -79,12 +92,23 @@ test("200 watches in turn and 1,000 reads share one connection, which closing en
 });
 
 test("closing a client as its reply arrives does not crash the process", async () => {
-  for (let i = 0; i < 100; i++) {
-    const client = await connect(plane);
-    const reply = await read(client);
-    client.close();
-    expect(reply).toMatchObject({ kind: "Namespace" });
-  }
+  const program = `
+    const { connect } = await import(${JSON.stringify(new URL("../index.ts", import.meta.url))});
+    const { Namespace } = await import("@kubeloom/api/core");
+    const { startFaultProxy } = await import("@kubeloom/testing");
+    await Promise.all([1, 2, 3].map(async () => {
+      for (let i = 0; i < 40; i++) {
+        const proxy = await startFaultProxy(${JSON.stringify(plane)}, { passthrough: true });
+        const client = await connect(proxy);
+        await client.get(Namespace, { name: "default" });
+        await client.get(Namespace, { name: "default" }, { priority: true });
+        client.close();
+        await proxy.stop();
+        if (i % 4 === 0) gc();
+      }
+    }));
+    console.log("survived");`;
+  expect(await runProgram(program)).toBe("survived\n");
 });
 
 test("broken connections leave no sockets behind", async () => {
@@ -145,14 +169,5 @@ test("a program ends by itself, with a client left open or closed in mid-watch",
     for await (const { type } of idle.watch(ConfigMap, from)) break;
     await closed.watch(ConfigMap, from).next();
     closed.close();`;
-  const { stdout } = await promisify(execFile)(
-    process.execPath,
-    ["--import=tsx", "--input-type=module", "-e", program],
-    {
-      cwd: new URL("../../../..", import.meta.url),
-      env: { ...process.env, KUBECONFIG: plane.kubeconfig },
-      timeout: 50_000,
-    },
-  );
-  expect(stdout).toBe("Namespace\n");
+  expect(await runProgram(program)).toBe("Namespace\n");
 });
