@@ -85,7 +85,7 @@ function nodeWrites(i: number, random: Random, images: ReturnType<typeof imagePo
         operatingSystem: "linux",
         osImage: "Example Linux 12",
       },
-      images: [...new Set(range(6 + random.below(7), () => random.pick(images)))].sort(
+      images: [...new Set(range(9 + random.below(7), () => random.pick(images)))].sort(
         (a, b) => b.sizeBytes - a.sizeBytes,
       ),
     },
