@@ -332,3 +332,11 @@ test.for([{ timeoutMs: 0 }, { silenceTimeoutMs: NaN }, { rateLimit: { perSecond:
     await expect(connect({ ...inject("plane"), ...options })).rejects.toThrow("must be a number above 0");
   },
 );
+
+test("an update that would write back a rounded integer is refused", async () => {
+  const metadata = { namespace: await newNamespace(client), name: "a" };
+  const stored = await client.create(Widget, { metadata, spec: { ids: [2 ** 60], ratio: 1e300 } });
+  await expect(client.update(Widget, stored)).rejects.toThrow("spec.ids.0: an integer this large");
+  const { status } = await client.status.update(Widget, { ...stored, status: { ratio: 1e300 } });
+  expect(status).toEqual({ ratio: 1e300 });
+});

@@ -76,16 +76,38 @@ function escapeForYaml(json: string): string {
   );
 }
 
+/** The path of the first integer that `JSON.parse` may have rounded. */
+function roundedInteger(value: unknown): string[] | undefined {
+  if (typeof value === "number")
+    return Math.abs(value) <= 2 ** 63 && Math.abs(value) >= 2 ** 53 ? [] : undefined;
+  for (const [key, field] of typeof value === "object" && value !== null ? Object.entries(value) : []) {
+    const path = roundedInteger(field);
+    if (path) return [key, ...path];
+  }
+  return undefined;
+}
+
+/** An update writes back all that was read, so it must not hold less than the server does. */
+function assertWhole(resource: Resource, { name, subresource }: Target, object: Manifest | undefined): void {
+  const refuse = (field: string, message: string): never => {
+    throw new ValidationError(`an update of ${resource.kind} ${name}`, [
+      { field, message: `${message}: use patch` },
+    ]);
+  };
+  if (resource.metadataOnly) refuse("", "replacing an object with its metadata would erase the rest");
+  const path = roundedInteger(
+    subresource === "status" && isRecord(object) ? { status: object.status } : object,
+  );
+  if (path) refuse(path.join("."), "an integer this large may have been rounded when it was read");
+}
+
 /** `version` is `resource` itself, or the one of its versions that is served. */
 export function objectRequest(resource: Resource, version: Resource, call: ObjectCall): ApiRequest {
   const { verb, query = {}, object } = call;
   // A version with no status subresource takes its status with the rest of the object.
   const inObject = call.target.subresource === "status" && !version.hasStatus;
   const target = inObject ? { ...call.target, subresource: undefined } : call.target;
-  if (resource.metadataOnly && verb === "update") {
-    const message = "replacing an object with its metadata would erase the rest: use patch";
-    throw new ValidationError(`an update of ${resource.kind} ${target.name}`, [{ field: "", message }]);
-  }
+  if (verb === "update") assertWhole(resource, target, object);
   const body = object ? withKind(object, version) : call.body;
   const json = body && JSON.stringify(withMicroTimes(version, body));
   const headers = headersFor(resource);
