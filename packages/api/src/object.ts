@@ -64,6 +64,10 @@ export function controllerReference(owner: KubeObject): OwnerReference {
   const { name, uid } = owner.metadata;
   if (!uid) throw new TypeError(`${describeObject(owner)} has no uid: an owner must come from the server`);
   const { apiVersion, kind } = owner;
+  // The garbage collector could never find an owner of such a kind.
+  if (kind === "PartialObjectMetadata" || kind.startsWith("Partial<")) {
+    throw new TypeError(`${describeObject(owner)} lacks its real kind: an owner must be a whole object`);
+  }
   return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
 }
 

@@ -52,7 +52,7 @@ export interface CacheOptions<T extends KubeObject, Name extends string> extends
 /** An object cut down by a projection. Its `kind` is not the real one, so no client will store it. */
 export type Projected<T extends KubeObject, Fields> = {
   readonly apiVersion: T["apiVersion"];
-  readonly kind: `Partial${T["kind"]}`;
+  readonly kind: `Partial<${T["kind"]}>`;
   readonly metadata: T["metadata"];
 } & Frozen<Omit<Fields, keyof KubeObject>>;
 

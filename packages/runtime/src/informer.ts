@@ -144,7 +144,7 @@ export class Informer implements Sink {
     } catch (error) {
       this.#report(object, error, "the projection failed, keeping only the metadata");
     }
-    return { ...fields, apiVersion, kind: `Partial${kind}`, metadata };
+    return { ...fields, apiVersion, kind: `Partial<${kind}>`, metadata };
   }
 
   readonly #emit = (change: Change<KubeObject>): void => {
