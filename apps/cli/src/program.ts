@@ -7,10 +7,19 @@ import { nodesCommand } from "./commands/nodes.ts";
 import { placeCommand } from "./commands/place.ts";
 import { runCommand } from "./commands/run.ts";
 import { typesCommand } from "./commands/types.ts";
+import { printable } from "./output.ts";
+
+/** commander would put a suggestion on a line of its own. */
+function withOneLineErrors(command: Command): Command {
+  command.commands.forEach(withOneLineErrors);
+  return command.configureOutput({
+    outputError: (text, write) => write(`${printable(text.trim().replaceAll("\n", " "))}\n`),
+  });
+}
 
 /** Each command imports what it needs when it runs, so that none pays for another's dependencies. */
 export function createProgram(): Command {
-  return new Command("kubeloom")
+  const program = new Command("kubeloom")
     .description("Tools and an example operator for Kubernetes fleets")
     .version(packageJson.version)
     .addHelpText("after", "\nExample:\n  kubeloom demo")
@@ -21,4 +30,5 @@ export function createProgram(): Command {
     .addCommand(inventoryCommand())
     .addCommand(manifestsCommand())
     .addCommand(typesCommand());
+  return withOneLineErrors(program);
 }

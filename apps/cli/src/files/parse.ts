@@ -20,7 +20,8 @@ function dropNulls(value: unknown): void {
   }
 }
 
-function objectsIn(value: unknown, origin: string): FileObject[] {
+/** The objects in one document. */
+export function objectsIn(value: unknown, origin: string): FileObject[] {
   if (value === null) return [];
   if (!isRecord(value)) throw new Error(`${origin}: expected a Kubernetes object, with apiVersion and kind`);
   const { apiVersion, kind, items } = value;
