@@ -44,15 +44,15 @@ test("a steady stream of events loses none, and other calls on its connection ar
 
   using reader = await connect(inject("plane"));
   const writing = write();
-  const seen = [];
+  const [seen, replies] = [[], []];
   for await (const { object } of reader.watch(ConfigMap, {
     namespace: metadata.namespace,
     resourceVersion,
   })) {
-    if (object && seen.push(object.data.n) % 50 === 0)
-      expect(await reader.get(ConfigMap, metadata)).toBeDefined();
+    if (object && seen.push(object.data.n) % 50 === 0) replies.push(await reader.get(ConfigMap, metadata));
     if (seen.length === values.length) break;
   }
   await writing;
   expect(seen).toEqual(values);
+  expect(replies.map(({ kind }) => kind)).toEqual(["ConfigMap", "ConfigMap", "ConfigMap"]);
 });
