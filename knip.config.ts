@@ -27,6 +27,6 @@ export default {
         "@arethetypeswrong/cli",
       ],
     },
-    bench: { entry: ["src/run.ts", "src/workers/{ours,client-node}.ts"] },
+    bench: { entry: ["src/workers/{ours,client-node}.ts"] },
   },
 } satisfies KnipConfig;
