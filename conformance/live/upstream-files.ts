@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import type { KubeObject } from "@kubeloom/api";
 import type { CustomResourceDefinition } from "@kubeloom/api/core";
-import { parseObjects } from "../../apps/cli/src/files/parse.ts";
+import { parseObjects } from "../../apps/cli/src/testing.ts";
 import { upstreamFolder } from "../upstream.ts";
 
 /** The objects in those of upstream's files whose names match, with the file that each came from. */

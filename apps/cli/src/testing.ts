@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { type FileObject, objectsOf } from "./files/parse.ts";
+import { parseYaml } from "./files/yaml.ts";
 
 const bin = fileURLToPath(new URL("../dist/bin.js", import.meta.url));
 
@@ -16,4 +18,9 @@ export function startCli(
   child.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
   const done = once(child, "close").then(() => ({ code: child.exitCode, ...output }));
   return { child, output, done };
+}
+
+/** For tests: the objects that the command would read from a file with this text. */
+export function parseObjects(text: string, file: string): FileObject[] {
+  return objectsOf(parseYaml(text, file));
 }

@@ -1,8 +1,7 @@
 import { Command, Option } from "commander";
 import { withClusterOptions } from "../cluster-options.ts";
 import type { CheckOptions, InventoryOptions, PlanOptions } from "../inventory/options.ts";
-
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+import { collect } from "../repeatable.ts";
 
 function subcommand(name: string, description: string, examples: readonly string[]): Command {
   const lines = examples.map((example) => `  kubeloom inventory ${name} ${example}`.trimEnd());

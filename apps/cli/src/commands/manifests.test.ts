@@ -13,8 +13,7 @@ import { hubResources } from "@kubeloom/placement";
 import { accessAs, installCrds, startControlPlane } from "@kubeloom/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { customKinds, readFleet, storeFleet } from "../demo/fleet.ts";
-import { parseObjects } from "../files/parse.ts";
-import { startCli } from "../testing.ts";
+import { parseObjects, startCli } from "../testing.ts";
 
 const namespace = "kubeloom-system";
 

@@ -2,8 +2,7 @@ import { Command, Option } from "commander";
 import { withClusterOptions } from "../cluster-options.ts";
 import { withPlacementFlags } from "../operator-flags.ts";
 import type { PlaceFlags } from "../place/run.ts";
-
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+import { collect } from "../repeatable.ts";
 
 const examples = `
 Examples:

@@ -4,8 +4,7 @@ import { connect } from "@kubeloom/client";
 import { NodePolicy } from "@kubeloom/operator";
 import { installCrds, startControlPlane } from "@kubeloom/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { parseObjects } from "../files/parse.ts";
-import { startCli } from "../testing.ts";
+import { parseObjects, startCli } from "../testing.ts";
 
 test("the printed CRDs install, and run acts on them until SIGTERM", async () => {
   await using plane = await startControlPlane({ resources: [PlacementRule] });

@@ -2,6 +2,7 @@ import { CustomResourceDefinition } from "@kubeloom/api/core";
 import { Command } from "commander";
 import { type ClusterOptions, connectTo, withClusterOptions } from "../cluster-options.ts";
 import { print } from "../output.ts";
+import { collect } from "../repeatable.ts";
 
 interface TypesOptions extends ClusterOptions {
   readonly filename?: string[];
@@ -37,11 +38,7 @@ export function typesCommand(): Command {
   return withClusterOptions(new Command("types"))
     .description("Print TypeScript descriptors and types for CRDs, from files or from the cluster")
     .argument("[name...]", "only these CRDs (plural.group) or groups")
-    .option(
-      "-f, --filename <path>",
-      "a file, a folder or - for standard input; may be repeated",
-      (path, paths?: string[]) => [...(paths ?? []), path],
-    )
+    .option("-f, --filename <path>", "a file, a folder or - for standard input; may be repeated", collect)
     .addHelpText(
       "after",
       "\nExamples:\n  kubeloom types -f crds/ > src/kinds.ts\n  kubeloom types kueue.x-k8s.io > src/kueue.ts",

@@ -22,11 +22,7 @@ async function show(operator: Operator, client: Client, signal: AbortSignal): Pr
     await operator.settled({ signal });
     const tables = await decisionTables(client, { signal });
     const altered = tables.filter((text) => !shown.includes(text));
-    print(
-      [`== ${printable(title)}`, ...(altered.length > 0 ? altered : ["No decision changes."]), ""]
-        .join("\n\n")
-        .slice(0, -1),
-    );
+    print(`== ${printable(title)}\n\n${altered.join("\n\n") || "No decision changes."}\n`);
     shown = tables;
   }
 

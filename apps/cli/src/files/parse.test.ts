@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseObjects } from "./parse.ts";
+import { parseObjects } from "../testing.ts";
 import { formatYaml } from "./yaml.ts";
 
 const node = {

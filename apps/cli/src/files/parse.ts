@@ -1,5 +1,5 @@
 import { isRecord } from "@kubeloom/api";
-import { parseYaml } from "./yaml.ts";
+import type { YamlDocument } from "./yaml.ts";
 
 /** An object from a file. Only `apiVersion` and `kind` have been checked. */
 export interface FileObject {
@@ -20,8 +20,7 @@ function dropNulls(value: unknown): void {
   }
 }
 
-/** The objects in one document. */
-export function objectsIn(value: unknown, origin: string): FileObject[] {
+function objectsIn(value: unknown, origin: string): FileObject[] {
   if (value === null) return [];
   if (!isRecord(value)) throw new Error(`${origin}: expected a Kubernetes object, with apiVersion and kind`);
   const { apiVersion, kind, items } = value;
@@ -39,7 +38,7 @@ export function objectsIn(value: unknown, origin: string): FileObject[] {
   return [{ origin, value: { ...value, apiVersion, kind } }];
 }
 
-/** The objects in a text of YAML documents or JSON, with Lists opened. */
-export function parseObjects(text: string, file: string): FileObject[] {
-  return parseYaml(text, file).flatMap(({ value, origin }) => objectsIn(value, origin));
+/** The objects in these documents, with Lists opened. */
+export function objectsOf(documents: readonly YamlDocument[]): FileObject[] {
+  return documents.flatMap(({ value, origin }) => objectsIn(value, origin));
 }

@@ -3,7 +3,7 @@ import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import type { Readable } from "node:stream";
 import { messageOf } from "@kubeloom/api";
-import { type FileObject, objectsIn } from "./parse.ts";
+import { type FileObject, objectsOf } from "./parse.ts";
 import { parseYaml } from "./yaml.ts";
 
 const maxFileMegabytes = 128;
@@ -36,18 +36,19 @@ function cannotRead(file: string): (error: unknown) => never {
 
 /** The Kubernetes objects in YAML or JSON files, in folders of them, or on standard input (`-`). */
 export async function readObjects(sources: readonly string[]): Promise<FileObject[]> {
-  const documents = [];
+  const byFile = [];
   for (const source of sources) {
     for (const file of await filesAt(source).catch(cannotRead(source))) {
       const name = file === "-" ? "standard input" : file;
       const text = await readText(file === "-" ? process.stdin : createReadStream(file)).catch(
         cannotRead(name),
       );
-      documents.push(parseYaml(text, name).filter(({ value }) => value !== null));
+      byFile.push(parseYaml(text, name));
     }
   }
+  const documents = byFile.flat();
   // What a failed export leaves must not pass for a fleet with nothing in it.
-  if (sources.length > 0 && documents.every((each) => each.length === 0))
+  if (documents.every(({ value }) => value === null))
     throw new Error(`there is nothing in ${sources.join(", ")}`);
-  return documents.flat().flatMap(({ value, origin }) => objectsIn(value, origin));
+  return objectsOf(documents);
 }

@@ -96,7 +96,7 @@ export async function runPlace(flags: PlaceFlags): Promise<void> {
     ...hubResources,
     ...registries.map(({ resource }) => resource),
   ]);
-  objects.addFromFiles(await readObjects(flags.filename ?? []));
+  if (flags.filename) objects.addFromFiles(await readObjects(flags.filename));
   using client = flags.live || !flags.filename ? await connectTo(flags) : undefined;
   if (client) await addHub(objects, client, registries);
   else if (flags.kubeconfig ?? flags.context)

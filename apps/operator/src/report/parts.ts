@@ -1,4 +1,4 @@
-import { keyOf, type KubeObject } from "@kubeloom/api";
+import { compareNames, keyOf, type KubeObject } from "@kubeloom/api";
 import type { Provider } from "@kubeloom/api/cluster-api";
 import type { ProvisioningRequestConfig } from "@kubeloom/api/kueue";
 import { machinePoolForNode } from "@kubeloom/indexers/cluster-api";
@@ -26,7 +26,7 @@ const names = (all: readonly string[], limit: number) => sample(all, { limit, na
 
 export function inventoryPart(providers: readonly Provider[]) {
   // Sorted, so that the same problems are reported whatever order the cache has.
-  const { items: ordered } = sample(providers, { limit: Infinity, nameOf }, (provider) => provider);
+  const ordered = providers.toSorted((a, b) => compareNames(nameOf(a), nameOf(b)));
   const found = inventoryProblems(ordered, { model: "groups" });
   const shown = found
     .slice(0, limits.problems)
