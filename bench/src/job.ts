@@ -1,6 +1,6 @@
 /** What a worker process is asked to do, as JSON in its one argument. */
 export type Job =
-  | { readonly work: "sync"; readonly kubeconfig: string; readonly kind: "nodes" | "widgets" }
+  | { readonly work: "sync" | "stall"; readonly kubeconfig: string; readonly kind: "nodes" | "widgets" }
   /** The worker syncs, prints the line `ready`, and measures until it has handled this many updates. */
   | { readonly work: "watch"; readonly kubeconfig: string; readonly events: number }
   | { readonly work: "query"; readonly kubeconfig: string }

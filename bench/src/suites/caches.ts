@@ -15,12 +15,19 @@ function syncOf(kind: "nodes" | "widgets", { plane: { kubeconfig } }: Fixture, s
 
 export async function syncNodes(fixture: Fixture, settings: Settings): Promise<Row[]> {
   await fixture.withNodes();
-  return rows(await syncOf("nodes", fixture, settings), [
-    ["sync-nodes-cpu", "client-node", "cpuMs", 2],
-    ["heap-nodes", "client-node", "heapMB", 2],
-    ["sync-stall", "client-node", "stallMs", 5],
-    ["go-sync-nodes-cpu", go, "cpuMs", 1],
-  ]);
+  const syncs = await syncOf("nodes", fixture, settings);
+  const options = { sides: cacheWorkers({ ...settings, goPeer: undefined }), rounds: settings.rounds };
+  const stalls = await compare("its longest stall", options, (worker) =>
+    runJob(worker, { work: "stall", kind: "nodes", kubeconfig: fixture.plane.kubeconfig }),
+  );
+  return [
+    ...rows(syncs, [
+      ["sync-nodes-cpu", "client-node", "cpuMs", 2],
+      ["heap-nodes", "client-node", "heapMB", 2],
+      ["go-sync-nodes-cpu", go, "cpuMs", 1],
+    ]),
+    ...rows(stalls, [["sync-stall", "client-node", "stallMs", 5]]),
+  ];
 }
 
 export async function syncCustom(fixture: Fixture, settings: Settings): Promise<Row[]> {

@@ -55,14 +55,18 @@ function digest(objects: readonly Versioned[]): string {
 
 async function sync(start: () => Promise<BenchCache>): Promise<Sample> {
   const before = await heapMB();
+  const [cache, cost] = await timed(start);
+  return { metrics: { ...cost, heapMB: (await heapMB()) - before }, answer: digest(cache.list()) };
+}
+
+/** A job of its own, since the monitor's 200 wake-ups a second would count as CPU time of the sync. */
+async function stall(start: () => Promise<BenchCache>): Promise<Sample> {
   const delays = monitorEventLoopDelay({ resolution: 5 });
   delays.enable();
-  const [cache, cost] = await timed(start);
+  const cache = await start();
   // A stall is recorded by the first tick after it.
   await sleep(15);
-  delays.disable();
-  const metrics = { ...cost, stallMs: delays.max / 1e6, heapMB: (await heapMB()) - before };
-  return { metrics, answer: digest(cache.list()) };
+  return { metrics: { stallMs: delays.max / 1e6 }, answer: digest(cache.list()) };
 }
 
 async function watch(cache: BenchCache, events: number): Promise<Sample> {
@@ -92,11 +96,12 @@ function query(cache: BenchCache, keys: number): Sample {
 
 /** The jobs that are the same for every cache. */
 export async function cacheJob(
-  job: Job & { work: "sync" | "watch" | "query" },
+  job: Job & { work: "sync" | "stall" | "watch" | "query" },
   start: StartCache,
   keys: number,
 ): Promise<Sample> {
   if (job.work === "sync") return sync(() => start(job.kind));
+  if (job.work === "stall") return stall(() => start(job.kind));
   const cache = await start("widgets");
   return job.work === "watch" ? watch(cache, job.events) : query(cache, keys);
 }
