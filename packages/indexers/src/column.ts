@@ -32,16 +32,15 @@ export class Column {
     if (postings.size === 0) this.#byNamespace.delete(namespace);
   }
 
-  has(slot: Slot, key: string): boolean {
-    const keys = this.#keys[slot];
-    return typeof keys === "object" ? this.#everywhere.has(slot, key) : keys === key;
-  }
-
-  /** Whether a slot is under one of `wanted`, or under any key if that is absent. */
-  hasAny(slot: Slot, wanted: ReadonlySet<string> | undefined): boolean {
+  /** Whether a slot is under one of `wanted`, or under any key if that is absent. `set` holds the same keys. */
+  hasAny(slot: Slot, wanted: readonly string[] | undefined, set: ReadonlySet<string> | undefined): boolean {
     const keys = this.#keys[slot];
     if (keys === undefined || !wanted) return keys !== undefined;
-    return typeof keys === "string" ? wanted.has(keys) : keys.some((key) => wanted.has(key));
+    if (typeof keys === "object")
+      return set ? keys.some((key) => set.has(key)) : wanted.some((key) => this.#everywhere.has(slot, key));
+    if (set) return set.has(keys);
+    for (let i = 0; i < wanted.length; i++) if (wanted[i] === keys) return true;
+    return false;
   }
 
   /** The postings of one namespace, or of all. */

@@ -1,10 +1,16 @@
 import { labelMatcher, type Labels, parseSelector, type Requirement, type Selector } from "@kubeloom/api";
 
-/** A label selector, split by whether the label index can serve a term. */
+/** A label, with one of `values` if those are given. */
+interface LabelTerm {
+  readonly key: string;
+  readonly values: readonly string[] | undefined;
+}
+
+/** A label selector, in the terms that the label index can serve. */
 export interface LabelPlan {
-  /** Labels that must be present, with one of `values` if those are given. */
-  readonly served: readonly { readonly key: string; readonly values: readonly string[] | undefined }[];
-  /** The test for the other terms, if there are any. */
+  readonly present: readonly LabelTerm[];
+  readonly absent: readonly LabelTerm[];
+  /** The test for `>` and `<`, if there are any. */
   readonly rest: ((labels: Labels | undefined) => boolean) | undefined;
 }
 
@@ -12,21 +18,23 @@ const mostCached = 4096;
 const longestCached = 512;
 const cached = new Map<string, LabelPlan>();
 
-const listsValues = ({ operator }: Requirement) => operator === "=" || operator === "==" || operator === "in";
-const needsLabel = ({ operator }: Requirement) =>
-  operator !== "!" && operator !== "!=" && operator !== "notin";
+const compares = ({ operator }: Requirement) => operator === "gt" || operator === "lt";
+const negates = ({ operator }: Requirement) => operator === "!" || operator === "!=" || operator === "notin";
 
 /** V8 keeps one copy of a property name, as of the short strings that it parses, and compares those by address. */
 const interned = (text: string) => Object.keys({ [text]: true })[0] ?? text;
 
+function labelTerm(term: Requirement): LabelTerm {
+  const anyValue = compares(term) || term.operator === "exists" || term.operator === "!";
+  return { key: term.key, values: anyValue ? undefined : term.values.map(interned) };
+}
+
 function plan(selector: Selector): LabelPlan {
   const terms = parseSelector(selector);
-  const rest = terms.filter((term) => !listsValues(term) && term.operator !== "exists");
   return {
-    served: terms
-      .filter(needsLabel)
-      .map((term) => ({ key: term.key, values: listsValues(term) ? term.values.map(interned) : undefined })),
-    rest: rest.length > 0 ? labelMatcher(rest) : undefined,
+    present: terms.filter((term) => !negates(term)).map(labelTerm),
+    absent: terms.filter(negates).map(labelTerm),
+    rest: terms.some(compares) ? labelMatcher(terms.filter(compares)) : undefined,
   };
 }
 

@@ -15,6 +15,8 @@ export interface Term {
 export interface Search {
   readonly namespace: string | undefined;
   readonly terms: readonly Term[];
+  /** Terms that must not hold. */
+  readonly excluded: readonly Term[];
   readonly rest: ((labels: Labels | undefined) => boolean) | undefined;
 }
 
@@ -37,18 +39,14 @@ function bucketsOf(
   return [new Set(found.flatMap((bucket) => (typeof bucket === "object" ? [...bucket] : (bucket ?? []))))];
 }
 
-function testOf({ column, keys }: Term): (slot: Slot) => boolean {
-  const only = keys?.length === 1 ? keys[0] : undefined;
-  if (only !== undefined) return (slot) => column.has(slot, only);
-  const wanted = keys && new Set(keys);
-  return (slot) => column.hasAny(slot, wanted);
-}
+/** Beyond this many keys, a set finds one sooner than comparing each does. */
+const mostCompared = 4;
 
 /** Shared by all searches, none of which can begin inside another. Growing a new list each time cost the most. */
 let slots = new Int32Array(1024);
 
 /** Puts the matching slots at the start of `slots`, and counts them. It walks the smallest term and tests the rest. */
-function findSlots(table: Table<KubeObject>, { namespace, terms, rest }: Search): number {
+function findSlots(table: Table<KubeObject>, { namespace, terms, excluded, rest }: Search): number {
   let smallest: Term | undefined;
   let fewest = terms.length > 0 ? Infinity : table.sizeOf(namespace);
   for (const term of terms) {
@@ -60,9 +58,13 @@ function findSlots(table: Table<KubeObject>, { namespace, terms, rest }: Search)
   let count = 0;
   if (smallest) for (const bucket of bucketsOf(smallest, namespace)) count = append(count, bucket);
   else if (namespace) table.namespaces.get(namespace)?.forEach((slot) => (slots[count++] = slot));
-  else table.forEach((slot) => (slots[count++] = slot));
+  else count = table.copySlots(slots);
 
-  for (const term of terms) if (term !== smallest) count = retain(count, testOf(term));
+  for (const term of terms) {
+    const holdsForAll = !term.overlaps && sizeOf(term, namespace) === table.sizeOf(namespace);
+    if (term !== smallest && !holdsForAll) count = retainBy(count, term, true);
+  }
+  for (const term of excluded) if (sizeOf(term, namespace) > 0) count = retainBy(count, term, false);
   return rest ? retain(count, (slot) => rest(table.at(slot).metadata.labels)) : count;
 }
 
@@ -70,6 +72,17 @@ function append(count: number, bucket: Bucket | undefined): number {
   if (typeof bucket === "number") slots[count++] = bucket;
   else if (bucket) for (const slot of bucket) slots[count++] = slot;
   return count;
+}
+
+/** A loop of its own, as calling a different test for each query would cost several times as much. */
+function retainBy(count: number, { column, keys }: Term, holds: boolean): number {
+  const set = keys && keys.length > mostCompared ? new Set(keys) : undefined;
+  let kept = 0;
+  for (let i = 0; i < count; i++) {
+    const slot = slots[i] ?? 0;
+    if (column.hasAny(slot, keys, set) === holds) slots[kept++] = slot;
+  }
+  return kept;
 }
 
 function retain(count: number, passes: (slot: Slot) => boolean): number {
@@ -91,8 +104,8 @@ export function matchingObjects<T extends KubeObject>(table: Table<T>, search: S
 
 /** How many objects match. With at most one term, that is known without visiting them. */
 export function matchCount(table: Table<KubeObject>, search: Search): number {
-  const { namespace, terms, rest } = search;
+  const { namespace, terms, excluded, rest } = search;
   const [term] = terms;
-  if (rest || terms.length > 1 || term?.overlaps) return findSlots(table, search);
+  if (rest || excluded.length > 0 || terms.length > 1 || term?.overlaps) return findSlots(table, search);
   return term ? sizeOf(term, namespace) : table.sizeOf(namespace);
 }

@@ -123,13 +123,18 @@ class IndexedStore<T extends KubeObject> implements Store<T, string> {
       const keys = [toKeys([values].flat().map((value) => keyFor(index, value))) ?? []].flat();
       terms.push({ column, keys, overlaps: keys.length > 1 });
     }
-    const { served, rest } = labelPlan(labels);
-    for (const { key, values } of served) {
+    const { present, absent, rest } = labelPlan(labels);
+    for (const { key, values } of present) {
       const column = this.#labels.column(key);
       if (!column) return undefined;
       terms.push({ column, keys: values, overlaps: false });
     }
-    return { namespace, terms, rest };
+    const excluded: Term[] = [];
+    for (const { key, values } of absent) {
+      const column = this.#labels.column(key);
+      if (column) excluded.push({ column, keys: values, overlaps: false });
+    }
+    return { namespace, terms, excluded, rest };
   }
 
   #named(name: string): NamedIndex<T> {

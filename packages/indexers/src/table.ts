@@ -53,6 +53,14 @@ export class Table<T extends KubeObject> {
     this.#vacant.push(slot);
   }
 
+  /** Writes the slots in use to the start of `target`, and counts them. */
+  copySlots(target: Int32Array): number {
+    let count = 0;
+    for (let slot = 0; slot < this.#objects.length; slot++)
+      if (this.#objects[slot] !== undefined) target[count++] = slot;
+    return count;
+  }
+
   forEach(visit: (slot: Slot, object: T) => void): void {
     for (let slot = 0; slot < this.#objects.length; slot++) {
       const object = this.#objects[slot];
