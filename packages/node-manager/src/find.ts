@@ -60,9 +60,10 @@ async function listNodes<T extends KubeObject>(
     ...problemAt("arch", arch === "" && "must not be empty"),
   ]);
 
-  const managedFields = !resource.metadataOnly;
+  // Metadata is small, so larger pages save round trips at little cost.
+  const form = resource.metadataOnly ? { managedFields: false, pageSize: 5000 } : {};
   const list = (more: FieldSelector) =>
-    client.list(resource, { labels, fields: { ...more, ...fields }, managedFields, signal, timeoutMs });
+    client.list(resource, { labels, fields: { ...more, ...fields }, ...form, signal, timeoutMs });
   if (names === undefined) return list({});
   const byName = async (name: string) =>
     (await list({ "metadata.name": name })).filter(({ metadata }) => metadata.name === name);
