@@ -174,6 +174,12 @@ export interface Client extends Writer {
     options?: NoInfer<WatchOptions<T>>,
   ): AsyncIterable<WatchEvent<T>>;
 
+  /** Like `watch`, but events that arrive together come in one array, which is quicker. None is empty. */
+  watchBatches<T extends KubeObject>(
+    resource: Resource<T>,
+    options?: NoInfer<WatchOptions<T>>,
+  ): AsyncIterable<WatchEvent<T>[]>;
+
   /** The server discards `status` here if the kind has a status subresource. */
   create<T extends KubeObject, Input extends Manifest>(
     resource: Resource<T, Input>,

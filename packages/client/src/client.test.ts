@@ -172,6 +172,24 @@ test("an abort ends a watch with the signal's reason", async () => {
   await expect(watch[Symbol.asyncIterator]().next()).rejects.toBe(reason);
 });
 
+test("a watch gives no event after an abort, not even one that came in the same batch", async () => {
+  const namespace = await newNamespace(client);
+  const create = (name) => client.create(ConfigMap, { metadata: { namespace, name } });
+  const { resourceVersion } = (await create("start")).metadata;
+  for (const name of "abc") await create(name);
+
+  const batched = [];
+  for await (const events of client.watchBatches(ConfigMap, { namespace, resourceVersion }))
+    if (batched.push(...events.filter(({ object }) => object)) === 3) break;
+  expect(batched.map(({ object }) => object.metadata.name)).toEqual(["a", "b", "c"]);
+
+  const abort = new AbortController();
+  const watch = client.watch(ConfigMap, { namespace, resourceVersion, signal: abort.signal });
+  expect((await watch.next()).value).toEqual(batched[0]);
+  abort.abort(new Error("enough"));
+  await expect(watch.next()).rejects.toThrow("enough");
+});
+
 test("a strategic patch on a custom resource says what to use instead", async () => {
   const { metadata } = await client.create(Widget, {
     metadata: { namespace: await newNamespace(client), name: "a" },

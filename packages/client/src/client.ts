@@ -91,6 +91,8 @@ export function createClient(requester: Requester, settings: Settings): Client {
     list: ((resource, options = {}) => collections.list(resource, options)) as Client["list"],
     pages: ((resource, options = {}) => collections.pages(resource, options)) as Client["pages"],
     watch: ((resource, options = {}) => collections.watch(resource, options)) as Client["watch"],
+    watchBatches: ((resource, options = {}) =>
+      collections.watchBatches(resource, options)) as Client["watchBatches"],
     discover: (resource, options = {}) => discovery.discover(resource, options),
 
     async get<T extends KubeObject>(resource: Resource<T>, ref: Ref, options: RequestOptions = {}) {

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import {
   formatFieldSelector,
   formatSelector,
@@ -18,7 +17,6 @@ import type { ParseOptions } from "./json/parse.ts";
 import { WatchParser } from "./json/watch-parser.ts";
 import { describeAction, type Query, resourcePath } from "./paths.ts";
 import type { OpenReply, Requester } from "./requester.ts";
-import { errorFromStatus } from "./status.ts";
 
 const listAttempts = 3;
 /** The server ends each watch after one to two times this, so that clients do not all return at once. */
@@ -84,12 +82,23 @@ export class Collections {
     let { version, reply } = await this.#discovery.withVersion(resource, options, (chosen) =>
       open(chosen, { resourceVersion, resourceVersionMatch }),
     );
-    for (let token; (token = yield* this.#readList(reply, version, options));) {
+    const parser = new ListParser(this.#parseOptions(options));
+    for (let token; (token = yield* this.#readList(reply, version, parser));) {
+      parser.reset();
       ({ version, reply } = await open(version, { continue: token }));
     }
   }
 
   async *watch(resource: Resource, options: WatchOptions): AsyncGenerator<WatchEvent<KubeObject>> {
+    for await (const events of this.watchBatches(resource, options)) {
+      for (const event of events) {
+        options.signal?.throwIfAborted();
+        yield event;
+      }
+    }
+  }
+
+  async *watchBatches(resource: Resource, options: WatchOptions): AsyncGenerator<WatchEvent<KubeObject>[]> {
     const version = await this.#discovery.choose(resource, options);
     const target = { namespace: options.namespace };
     const action = describeAction("watch", version, target);
@@ -108,22 +117,17 @@ export class Collections {
       idempotent: true,
       watchSeconds,
     };
-    const parser = new WatchParser(this.#parseOptions(options));
+    const parser = new WatchParser(action, this.#parseOptions(options));
 
     const { body, call, failure, close } = await this.#requester.open(request, { ...options, retry: false });
     try {
       call.expireIn((watchSeconds + watchGraceSeconds) * 1000);
       options.onOpen?.();
       for (let chunks; (chunks = await body.read()).length > 0;) {
-        for (const chunk of chunks) {
-          for (const event of parser.push(chunk)) {
-            call.throwIfCancelled();
-            if (event.type === "ERROR") throw errorFromStatus(action, event.object);
-            yield event;
-          }
-        }
-        // Events come in a frame each. This lets those that arrived together be read together.
-        await setImmediate();
+        call.throwIfCancelled();
+        const events = parser.push(chunks);
+        if (events.length > 0) yield events;
+        parser.throwIfFailed();
       }
       parser.end();
     } catch (error) {
@@ -137,9 +141,8 @@ export class Collections {
   async *#readList(
     { body, call, failure, close }: OpenReply,
     { apiVersion, kind }: Resource,
-    options: ListOptions,
+    parser: ListParser,
   ): AsyncGenerator<Page<KubeObject>, string | undefined> {
-    const parser = new ListParser(this.#parseOptions(options));
     const page = (items: KubeObject[]) => ({
       // The items of a built-in kind come without these two fields.
       items: items.map((item) => (item.kind ? item : Object.assign({ kind, apiVersion }, item))),
@@ -148,8 +151,6 @@ export class Collections {
     let items: KubeObject[] = [];
     try {
       while (!body.exhausted) {
-        // Lets other work run, and lets bytes gather into fewer batches.
-        await setImmediate();
         const chunks = await body.read();
         call.throwIfCancelled();
         items = items.concat(parser.push(chunks));

@@ -66,6 +66,7 @@ export function fenced(client: Client, permit: Permit): Client {
     list: (kind, options) => call(options, (bound) => client.list(kind, bound)),
     pages: (kind, options) => stream(options, (bound) => client.pages(kind, bound)),
     watch: (kind, options) => stream(options, (bound) => client.watch(kind, bound)),
+    watchBatches: (kind, options) => stream(options, (bound) => client.watchBatches(kind, bound)),
     create: (kind, object, options) => call(options, (bound) => client.create(kind, object, bound)),
     createSubresource: (kind, ref, request, options) =>
       call(options, (bound) => client.createSubresource(kind, ref, request, bound)),

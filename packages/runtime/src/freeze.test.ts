@@ -10,7 +10,7 @@ test("sharing never changes a value, and all of it is frozen", () => {
   const { json } = fc.letrec((tie) => ({
     json: fc.oneof(
       { maxDepth: 3 },
-      fc.constantFrom(null, 0, "", "a"),
+      fc.constantFrom(null, 0, "", "a", "a: with a long ending", "b: with a long ending"),
       fc.array(tie("json"), { maxLength: 2 }),
       fc.dictionary(fc.constantFrom("0", "length", "constructor", "__proto__"), tie("json")),
     ),

@@ -4,44 +4,50 @@ type Container = Record<string, unknown>;
 
 /** `JSON.parse` keeps one copy of each string up to this length by itself. */
 const longestInterned = 10;
-const mostRemembered = 4096;
 const longestRemembered = 256;
-const remembered = new Map<string, string>();
+const remembered = Array.from({ length: 4096 }, () => "");
 
 /** One copy of a string from a list. Those, such as a node's image names, recur at any position in any object. */
 function recurring(text: string): string {
-  if (text.length <= longestInterned || text.length > longestRemembered) return text;
-  const known = remembered.get(text);
-  if (known !== undefined) return known;
-  if (remembered.size === mostRemembered) remembered.clear();
-  remembered.set(text, text);
-  return text;
+  const { length } = text;
+  if (length <= longestInterned || length > longestRemembered) return text;
+  // A `Map` would hash all of it. A clash here costs only a second copy.
+  let hash = length;
+  for (let i = length - longestInterned; i < length; i++)
+    hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
+  const place = hash & (remembered.length - 1);
+  const known = remembered[place];
+  return known === text ? known : (remembered[place] = text);
 }
 
-function shareList(list: unknown[], like: unknown): unknown {
-  const other = Array.isArray(like) ? (like as unknown[]) : undefined;
-  let same = other?.length === list.length;
-  for (let i = 0; i < list.length; i++) {
-    const item = list[i];
-    const counterpart = other?.[i];
-    if (item === counterpart) list[i] = counterpart;
-    else if (typeof item === "object" && item !== null)
-      same = (list[i] = share(item, counterpart)) === counterpart && same;
-    else {
-      same = false;
-      if (typeof item === "string") list[i] = recurring(item);
-    }
-  }
-  return same ? like : Object.freeze(list);
-}
-
-/** Freezes freshly parsed JSON in place, swapping each part that equals its counterpart in `like` for that one. */
+/**
+ * Freezes freshly parsed JSON in place, swapping each part that equals its counterpart in `like` for that one.
+ * Split in two, it would take V8 twice as long to compile, which shows in a first sync.
+ */
 function share(value: object, like: unknown): unknown {
-  if (Array.isArray(value)) return shareList(value, like);
+  const isList = Array.isArray(value);
+  const alike = typeof like === "object" && like !== null && Array.isArray(like) === isList;
+  if (isList) {
+    const list = value as unknown[];
+    const others = alike ? (like as unknown[]) : undefined;
+    const length = others?.length ?? 0;
+    let same = alike && length === list.length;
+    for (let i = 0; i < list.length; i++) {
+      const item = list[i];
+      const counterpart = i < length ? others?.[i] : undefined;
+      let kept = item;
+      if (item === counterpart) kept = counterpart;
+      else if (typeof item === "string") kept = recurring(item);
+      else if (typeof item === "object" && item !== null) kept = share(item, counterpart);
+      list[i] = kept;
+      same &&= kept === counterpart;
+    }
+    return same ? like : Object.freeze(list);
+  }
+
   const fields = value as Container;
-  const other =
-    typeof like === "object" && like !== null && !Array.isArray(like) ? (like as Container) : undefined;
-  let same = other !== undefined;
+  const other = alike ? (like as Container) : undefined;
+  let same = alike;
   let count = 0;
   for (const key in fields) {
     const field = fields[key];

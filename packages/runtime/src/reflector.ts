@@ -131,11 +131,12 @@ export class Reflector {
   async #list(signal: AbortSignal): Promise<string> {
     const { client, resource, selection } = this.#feed;
     const objects: KubeObject[] = [];
+    const keep = (item: KubeObject) => objects.push(this.#sink.prepare(item, objects.at(-1)));
     let version = "";
     for await (const page of client.pages(resource, { ...selection, managedFields: false, signal })) {
       this.#health.heard();
       version = page.resourceVersion;
-      for (const item of page.items) objects.push(this.#sink.prepare(item, objects.at(-1)));
+      page.items.forEach(keep);
     }
     signal.throwIfAborted();
     this.#health.listed();
@@ -168,12 +169,15 @@ export class Reflector {
       this.#sink.healthChanged();
     };
     const options = { ...selection, managedFields: false, resourceVersion, signal, onOpen };
-    for await (const event of client.watch(resource, options)) {
-      if (signal.aborted) return;
-      watch.events++;
+    for await (const events of client.watchBatches(resource, options)) {
+      watch.events += events.length;
       this.#health.heard();
-      this.#version = this.#sink.apply(event);
+      this.#apply(events, signal);
     }
+  }
+
+  #apply(events: readonly WatchEvent<KubeObject>[], signal: AbortSignal): void {
+    for (const event of events) if (!signal.aborted) this.#version = this.#sink.apply(event);
   }
 
   async #explain(thrown: unknown, signal: AbortSignal): Promise<Error> {

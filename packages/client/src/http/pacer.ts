@@ -1,8 +1,11 @@
 import type { Socket } from "node:net";
 
-const restMs = 20;
-/** A stream counts as steady after this many reads in a row that each came within `restMs` of the last. */
+/** A stream counts as steady after `steadyReads` reads in a row that each came within this time of the last. */
+const quickMs = 20;
 const steadyReads = 8;
+/** Each further read makes the rests this much longer. A request starts the count again. */
+const restStepMs = 5;
+const longestRestMs = 50;
 /** A read this large is worth waking for, and more is likely to be waiting. */
 const fullReadBytes = 128 * 1024;
 
@@ -14,7 +17,7 @@ type NativeSocket = Socket & { readonly _handle?: { readStop?(): void; readStart
 
 /**
  * Waking the process for an event costs more than handling it. So while a connection carries nothing but a
- * steady stream of watch events, they are left to gather in the kernel for 20 ms at a time.
+ * steady stream of watch events, they are left to gather in the kernel between reads.
  */
 export class Pacer {
   readonly #socket: NativeSocket;
@@ -47,9 +50,10 @@ export class Pacer {
 
   readonly #afterRead = (): void => {
     const now = performance.now();
-    this.#quickReads = now - this.#lastReadAt < restMs ? this.#quickReads + 1 : 0;
+    this.#quickReads = now - this.#lastReadAt < quickMs ? this.#quickReads + 1 : 0;
     this.#lastReadAt = now;
-    if (this.#quickReads >= steadyReads && this.#bytes < fullReadBytes && this.#held === 0 && !this.#rest) {
+    const restMs = Math.min((this.#quickReads - steadyReads) * restStepMs, longestRestMs);
+    if (restMs > 0 && this.#bytes < fullReadBytes && this.#held === 0 && !this.#rest) {
       this.#socket._handle?.readStop?.();
       this.#rest = setTimeout(this.#wake, restMs);
     }

@@ -1,27 +1,19 @@
 import { isRecord, type KubeObject } from "@kubeloom/api";
-import {
-  findManagedFields,
-  malformed,
-  parseAround,
-  parseJson,
-  type ParseOptions,
-  TooLargeError,
-  toObject,
-} from "./parse.ts";
-import {
-  closeBracket,
-  comma,
-  findKey,
-  openBrace,
-  openBracket,
-  skipNested,
-  skipSpace,
-  valueOf,
-} from "./scan.ts";
+import { objectHead, tryJsonSkipping } from "./managed-fields.ts";
+import { malformed, parseJson, type ParseOptions, TooLargeError, toObject, tryJson } from "./parse.ts";
+import { closeBracket, endOfObject, openBrace, skipGap } from "./scan.ts";
 
 export interface ListMeta {
   readonly resourceVersion?: string;
   readonly continue?: string;
+}
+
+/** An item up to its first key of its own. The server starts all of a list's items alike. */
+const opening = /^\{(?:"(?:apiVersion|kind)":"[^"\\]*",){0,2}"\w+":/;
+
+function separatorLike(bytes: Buffer, start: number, end: number): Buffer | false {
+  const match = opening.exec(bytes.toString("utf8", start, end));
+  return match !== null && Buffer.from(`,${match[0]}`);
 }
 
 /** Parses a list's items as they arrive, so that neither the reply's size nor its parsing comes all at once. */
@@ -35,6 +27,8 @@ export class ListParser {
   #head = "";
   /** An incomplete item is scanned again only once it has doubled, which keeps the work linear. */
   #scanAt = 0;
+  /** What most likely follows an item: searching for it is far quicker than scanning. `false` once it has misled. */
+  #separator: Buffer | false | undefined;
   /** Known from the start for built-in kinds, and only at the end for custom resources. */
   metadata: ListMeta | undefined;
 
@@ -44,6 +38,13 @@ export class ListParser {
 
   get pastItems(): boolean {
     return this.#place === "tail";
+  }
+
+  /** Gets ready for the list's next page. */
+  reset(): void {
+    this.#length = this.#scanAt = 0;
+    this.#place = "head";
+    this.metadata = undefined;
   }
 
   /** The items that are now complete. */
@@ -85,38 +86,48 @@ export class ListParser {
     return items;
   }
 
+  /** A list whose items are not found here is parsed whole, at its end. */
   #readHead(bytes: Buffer): number {
-    const { length } = bytes;
-    const start = valueOf(bytes, findKey(bytes, skipSpace(bytes, 0, length), length, "items"), length);
-    if (bytes[start] !== openBracket) return 0;
-    this.#head = bytes.toString("utf8", 0, start);
-    const head = parseJson(`${this.#head}null}`);
-    if (isRecord(head) && isRecord(head.metadata)) this.metadata = head.metadata;
+    const key = bytes.indexOf('"items"');
+    const start = key < 0 ? -1 : bytes.indexOf("[", key);
+    if (start < 0) return 0;
+    const text = bytes.toString("utf8", 0, start);
+    const head = tryJson(`${text}0}`);
+    if (!isRecord(head) || head.items !== 0) return 0;
+    if (isRecord(head.metadata)) this.metadata = head.metadata;
+    this.#head = text;
     this.#place = "items";
     return start + 1;
   }
 
   #readItems(bytes: Buffer, from: number, items: KubeObject[]): number {
-    const { length } = bytes;
+    let separator = this.#separator;
     let at = from;
-    while ((at = skipSpace(bytes, at, length)) < length) {
+    while ((at = skipGap(bytes, at)) < bytes.length) {
       if (bytes[at] === closeBracket) {
         this.#place = "tail";
         return at + 1;
       }
-      if (bytes[at] === comma) {
-        at++;
-        continue;
-      }
       if (bytes[at] !== openBrace) throw malformed();
-      const cut = this.#options.managedFields ? undefined : findManagedFields(bytes, at, length);
-      const end = cut ? skipNested(bytes, cut.to, length, 2) : skipNested(bytes, at + 1, length, 1);
-      if (end < 0) break;
+      let end = separator ? bytes.indexOf(separator, at) : -1;
+      // Nothing but the whole item parses, which proves the guess.
+      let item = end < 0 ? undefined : this.#parse(bytes, at, end);
+      if (item === undefined) {
+        if (end >= 0) this.#separator = false;
+        if ((end = endOfObject(bytes, at)) < 0) break;
+        item = this.#parse(bytes, at, end);
+        separator = this.#separator === undefined && (this.#separator = separatorLike(bytes, at, end));
+      }
       this.#checkSize(end - at);
-      items.push(toObject(parseAround(bytes, at, end, cut), this.#options));
+      items.push(toObject(item, this.#options));
       at = end;
     }
     return at;
+  }
+
+  #parse(bytes: Buffer, start: number, end: number): unknown {
+    const text = bytes.toString("utf8", start, end);
+    return this.#options.managedFields ? tryJson(text) : tryJsonSkipping(text, objectHead);
   }
 
   #checkSize(bytes: number): void {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ListParser } from "./list-parser.ts";
-import { findManagedFields, parseAround } from "./parse.ts";
+import { eventHead, objectHead, tryJsonSkipping } from "./managed-fields.ts";
 import { WatchParser } from "./watch-parser.ts";
 
 // Text and keys that could mislead a scanner.
@@ -14,6 +14,8 @@ const words = [
   "\\",
   '\\"',
   "]}",
+  '}],"',
+  ',{"metadata":',
   "{",
   ",",
   "\n",
@@ -35,8 +37,14 @@ const { value, members } = fc.letrec((tie) => ({
 }));
 const around = (middle) =>
   fc.tuple(members, middle, members).map(([before, own, after]) => ({ ...before, ...own, ...after, ...own }));
-const metadata = around(fc.record({ managedFields: value }, { requiredKeys: [] }));
+const metadata = around(
+  fc.record({ managedFields: fc.oneof(value, fc.array(members, { maxLength: 2 })) }, { requiredKeys: [] }),
+);
 const object = around(fc.record({ metadata }));
+// Items that start alike, as the server's do, with more of them inside.
+const alike = fc
+  .tuple(metadata, fc.array(fc.record({ metadata }, { noNullPrototype: true }), { maxLength: 3 }))
+  .map(([own, inside]) => ({ metadata: own, inside }));
 const event = fc.record({ type: fc.constantFrom("ADDED", "MODIFIED", "DELETED"), object });
 
 const plain = (json) => JSON.parse(JSON.stringify(json));
@@ -46,11 +54,10 @@ function expected(item, managedFields) {
   return copy;
 }
 
-/** Copies, since the parsers overwrite what they are given. */
 function pieces(text, cuts) {
   const bytes = Buffer.from(text);
   const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
-  return ends.map((end, i) => Buffer.from(bytes.subarray(ends[i - 1] ?? 0, end)));
+  return ends.map((end, i) => bytes.subarray(ends[i - 1] ?? 0, end));
 }
 const cuts = fc.array(fc.nat(), { maxLength: 30 });
 const options = (managedFields, maxObjectBytes = 1e6) => ({ managedFields, maxObjectBytes });
@@ -66,9 +73,9 @@ function parseList(chunks, settings) {
 test("a watch gives the same events wherever its chunks end", () => {
   fc.assert(
     fc.property(fc.array(event, { maxLength: 5 }), cuts, fc.boolean(), (events, at, managedFields) => {
-      const parser = new WatchParser(options(managedFields));
+      const parser = new WatchParser("watch", options(managedFields));
       const text = events.map((item) => `${JSON.stringify(item)}\n`).join("");
-      expect(pieces(text, at).flatMap((chunk) => parser.push(chunk))).toEqual(
+      expect(pieces(text, at).flatMap((chunk) => parser.push([chunk]))).toEqual(
         events.map(({ type, object }) => ({ type, object: expected(object, managedFields) })),
       );
       parser.end();
@@ -85,8 +92,8 @@ test("a watch that is cut at any byte gives just its whole events, and fails unl
       for (let length = 0, whole = 0; length <= bytes.length; length++) {
         const between = length === 0 || bytes[length - 1] === 0x0a;
         if (between && length > 0) whole++;
-        const parser = new WatchParser(options(false));
-        const seen = parser.push(Buffer.from(bytes.subarray(0, length))).map((item) => JSON.stringify(item));
+        const parser = new WatchParser("watch", options(false));
+        const seen = parser.push([bytes.subarray(0, length)]).map((item) => JSON.stringify(item));
         expect([seen, succeeds(() => parser.end())]).toEqual([all.slice(0, whole), between]);
       }
     }),
@@ -104,7 +111,11 @@ function succeeds(action) {
 }
 
 const list = fc
-  .tuple(fc.array(object, { maxLength: 5 }), fc.boolean(), fc.constantFrom(0, 2))
+  .tuple(
+    fc.array(fc.oneof(object, alike, alike), { maxLength: 6 }),
+    fc.boolean(),
+    fc.constantFrom(0, 0, 0, 2),
+  )
   .map(([items, versionFirst, indent]) => {
     const meta = { metadata: { resourceVersion: "7" } };
     return {
@@ -139,16 +150,71 @@ test("a list that is cut at any byte fails", () => {
   );
 });
 
-test("cutting bytes alone removes managedFields, and nothing else", () => {
+test("skipping takes out the object's own managedFields or nothing", () => {
   fc.assert(
-    fc.property(object, fc.constantFrom(0, 1), (item, indent) => {
-      const bytes = Buffer.from(JSON.stringify(item, null, indent));
-      expect(parseAround(bytes, 0, bytes.length, findManagedFields(bytes, 0, bytes.length))).toEqual(
-        expected(item, false),
+    fc.property(fc.oneof(object, alike), (item) => {
+      expect([expected(item, false), plain(item)]).toContainEqual(
+        tryJsonSkipping(JSON.stringify(item), objectHead),
       );
     }),
-    { numRuns: 300 },
+    { numRuns: 1000 },
   );
+});
+
+const managedFields = [{ manager: "a", fieldsV1: { 'k:{"type":"Ready"}': { ".": {} } } }, { manager: "b" }];
+const others = {
+  annotations: { last: '{"metadata":{"managedFields":[]}}' },
+  ownerReferences: [{ uid: "1" }],
+};
+
+test.for([
+  { metadata: { managedFields } },
+  { metadata: { name: "a", ...others, managedFields }, spec: { list: [] } },
+  { apiVersion: "v1", data: { a: "}" }, kind: "A", metadata: { ...others, managedFields, name: "a" } },
+])("managedFields as the server writes them are skipped: %#", (item) => {
+  const object = expected(item, false);
+  expect(tryJsonSkipping(JSON.stringify(item), objectHead)).toEqual(object);
+  const line = JSON.stringify({ type: "ADDED", object: item });
+  expect(tryJsonSkipping(line, eventHead)).toEqual({ type: "ADDED", object });
+});
+
+test("a field manager's name cannot end the cut", () => {
+  for (const manager of ["]", "]}}", '],"labels":{"a":"b"},"x":[{"y":"', "]\\"]) {
+    const item = { metadata: { managedFields: [{ manager }], name: "a" } };
+    const text = JSON.stringify({ metadata: {}, items: [item, item, item] });
+    expect(parseList([Buffer.from(text)], options(false)).items).toEqual(
+      Array(3).fill({ metadata: { name: "a" } }),
+    );
+  }
+});
+
+test("a page is parsed apart from the one before it", () => {
+  const parser = new ListParser(options(false));
+  const page = (items, metadata) => {
+    parser.reset();
+    const found = parser.push([Buffer.from(JSON.stringify({ items, metadata }))]);
+    return [found, parser.metadata, parser.end(), parser.metadata];
+  };
+  const items = [{ metadata: { name: "a" } }, { metadata: { name: "b" } }];
+  expect(page(items, { continue: "next" })).toEqual([items, undefined, [], { continue: "next" }]);
+  const unlike = items.map((item) => ({ data: {}, ...item }));
+  expect(page(unlike, {})).toEqual([unlike, undefined, [], {}]);
+});
+
+test.for([
+  [
+    '{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired","message":"too old"}}',
+    "too old",
+  ],
+  ["<html>", "not the JSON"],
+])("the events before %s are given, and none after it", ([line, message]) => {
+  const parser = new WatchParser("watch", options(false));
+  const added = { type: "ADDED", object: { metadata: {} } };
+  const text = JSON.stringify(added);
+  expect(parser.push([Buffer.from(`${text}\n\r\n${line}\n${text}\n`), Buffer.from(`${text}\n`)])).toEqual([
+    added,
+  ]);
+  expect(() => parser.throwIfFailed()).toThrow(message);
 });
 
 test("keys spelt with escapes, and null items, are understood too", () => {
@@ -160,9 +226,12 @@ test("keys spelt with escapes, and null items, are understood too", () => {
 });
 
 test("an item or a line that never ends is refused once it passes the limit", () => {
-  const [watch, items] = [new WatchParser(options(true, 1000)), new ListParser(options(true, 1000))];
+  const [watch, items] = [new WatchParser("watch", options(true, 1000)), new ListParser(options(true, 1000))];
   items.push([Buffer.from('{"items":[')]);
-  for (const push of [(text) => watch.push(Buffer.from(text)), (text) => items.push([Buffer.from(text)])]) {
+  for (const push of [
+    (text) => (watch.push([Buffer.from(text)]), watch.throwIfFailed()),
+    (text) => items.push([Buffer.from(text)]),
+  ]) {
     push('{"text":"');
     for (let i = 0; i < 9; i++) push("x".repeat(100));
     expect(() => push("x".repeat(100))).toThrow("larger than the limit of 1000 bytes");

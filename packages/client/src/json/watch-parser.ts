@@ -1,50 +1,36 @@
 import { isRecord, type KubeObject, type WatchEvent } from "@kubeloom/api";
-import type { Status } from "../status.ts";
-import {
-  Backlog,
-  findManagedFields,
-  malformed,
-  parseAround,
-  type ParseOptions,
-  TooLargeError,
-  toObject,
-} from "./parse.ts";
-import { findKey, skipSpace, valueOf } from "./scan.ts";
-
-export type WireEvent = WatchEvent<KubeObject> | { readonly type: "ERROR"; readonly object: Status };
+import { errorFromStatus } from "../status.ts";
+import { eventHead, tryJsonSkipping } from "./managed-fields.ts";
+import { Backlog, malformed, type ParseOptions, TooLargeError, toObject, tryJson } from "./parse.ts";
 
 const newline = 0x0a;
 
 /** Parses a watch's lines, wherever its chunks begin and end. */
 export class WatchParser {
+  readonly #action: string;
   readonly #options: ParseOptions;
   readonly #partial = new Backlog();
+  #failure: { readonly error: unknown } | undefined;
 
-  constructor(options: ParseOptions) {
+  constructor(action: string, options: ParseOptions) {
+    this.#action = action;
     this.#options = options;
   }
 
-  /** The events that this chunk completes. The chunk is overwritten. */
-  push(chunk: Buffer): WireEvent[] {
-    const events: WireEvent[] = [];
-    let start = 0;
-    for (let end; start < chunk.length && (end = chunk.indexOf(newline, start)) >= 0; start = end + 1) {
-      this.#checkSize(end - start);
-      let event;
-      if (this.#partial.length === 0) {
-        event = this.#parse(chunk, start, end);
-      } else {
-        this.#partial.add(chunk.subarray(start, end));
-        const line = this.#partial.take();
-        event = this.#parse(line, 0, line.length);
-      }
-      if (event) events.push(event);
-    }
-    if (start < chunk.length) {
-      this.#checkSize(chunk.length - start);
-      this.#partial.add(chunk.subarray(start));
+  /** The events that these chunks complete, up to any failure, which is kept for `throwIfFailed`. */
+  push(chunks: readonly Buffer[]): WatchEvent<KubeObject>[] {
+    const events: WatchEvent<KubeObject>[] = [];
+    try {
+      for (const chunk of chunks) this.#read(chunk, events);
+    } catch (error) {
+      this.#failure = { error };
     }
     return events;
+  }
+
+  /** Throws if the server has sent an error, or anything else that is not an event. */
+  throwIfFailed(): void {
+    if (this.#failure) throw this.#failure.error;
   }
 
   /** Throws if the stream has stopped in the middle of a line. */
@@ -52,16 +38,31 @@ export class WatchParser {
     if (this.#partial.length > 0) throw malformed();
   }
 
-  #parse(bytes: Buffer, from: number, end: number): WireEvent | undefined {
-    const start = skipSpace(bytes, from, end);
-    if (start === end) return undefined;
-    const cut = this.#options.managedFields
-      ? undefined
-      : findManagedFields(bytes, valueOf(bytes, findKey(bytes, start, end, "object"), end), end);
-    const event = parseAround(bytes, start, end, cut);
+  #read(chunk: Buffer, events: WatchEvent<KubeObject>[]): void {
+    let start = 0;
+    for (let end; start < chunk.length && (end = chunk.indexOf(newline, start)) >= 0; start = end + 1) {
+      this.#checkSize(end - start);
+      const event = this.#parse(this.#line(chunk, start, end));
+      if (event) events.push(event);
+    }
+    if (start < chunk.length) {
+      this.#checkSize(chunk.length - start);
+      this.#partial.add(chunk.subarray(start));
+    }
+  }
+
+  #line(chunk: Buffer, start: number, end: number): string {
+    if (this.#partial.length === 0) return chunk.toString("utf8", start, end);
+    this.#partial.add(chunk.subarray(start, end));
+    return this.#partial.take().toString();
+  }
+
+  #parse(line: string): WatchEvent<KubeObject> | undefined {
+    const event = this.#options.managedFields ? tryJson(line) : tryJsonSkipping(line, eventHead);
+    if (event === undefined && line.trim() === "") return undefined;
     if (!isRecord(event) || !isRecord(event.object)) throw malformed();
     const { type } = event;
-    if (type === "ERROR") return { type, object: event.object };
+    if (type === "ERROR") throw errorFromStatus(this.#action, event.object);
     const object = toObject(event.object, this.#options);
     if (type === "MODIFIED" || type === "ADDED" || type === "DELETED") return { type, object };
     if (type === "BOOKMARK") return { type, resourceVersion: object.metadata.resourceVersion ?? "" };
