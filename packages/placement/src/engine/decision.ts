@@ -32,7 +32,9 @@ export interface Decision {
   readonly selected: readonly Cluster[];
   /** The verdicts of `selected`, in that order. */
   readonly selectedVerdicts: readonly RankedVerdict[];
-  /** One for each cluster: the selected, then the outranked by rank, then the rejected by name. */
+  /** Those, then the outranked by rank. */
+  readonly rankedVerdicts: readonly RankedVerdict[];
+  /** One for each cluster: the ranked, then the rejected by name. */
   readonly verdicts: readonly Verdict[];
   /** How many clusters each reason rejected, most first. */
   readonly rejections: readonly RejectionCount[];

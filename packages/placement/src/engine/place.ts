@@ -1,6 +1,6 @@
 import { assertValid, type FieldProblem } from "@kubeloom/api";
 import { type Cluster, compareClusters } from "./cluster.ts";
-import type { Decision, Verdict } from "./decision.ts";
+import type { Decision, RankedVerdict, Verdict } from "./decision.ts";
 import type { Filter } from "./filters.ts";
 import { lazy, withLazyFields } from "./lazy.ts";
 import { rank, type Scorer, type TieBreak } from "./rank.ts";
@@ -58,7 +58,7 @@ export function decide(
     );
   }
 
-  function outranked(): Verdict[] {
+  function outranked(): RankedVerdict[] {
     if (!outranks) return [];
     if (!picks) return ranked.slice(count).map((entry) => verdictOf(entry, "outranked"));
     return picks.rest.map(({ entry, heldBackBy }) => ({
@@ -68,14 +68,16 @@ export function decide(
   }
 
   const selectedVerdicts = lazy(() => picked.map((entry) => verdictOf(entry, "selected")));
+  const rankedVerdicts = lazy(() => selectedVerdicts().concat(outranked()));
   return withLazyFields(
     { selected: picked.map(({ cluster }) => cluster) },
     {
       selectedVerdicts,
+      rankedVerdicts,
       verdicts() {
         const last = rejected.verdicts();
         if (!inNameOrder || picks) last.sort((a, b) => compareClusters(a.cluster, b.cluster));
-        return new Array<Verdict>().concat(selectedVerdicts(), outranked(), last);
+        return new Array<Verdict>().concat(rankedVerdicts(), last);
       },
       rejections: () => rejected.counts(),
     },

@@ -147,6 +147,17 @@ test("a failed write deletes nothing, and the pass is tried again", async () => 
   await expect.poll(() => listed("many")).toEqual(["a-first", "m000", "m001"]);
 });
 
+test("when a cluster drops out, the placement that has it goes before those that only count it", async () => {
+  await addClusters("turns-b", "t-lost");
+  // It matches nothing, so its status counts every cluster.
+  await addPlacement("turns-a", {});
+  await addPlacement("turns-b", {});
+  expect(await picks("turns-b")).toEqual(["t-lost"]);
+  const { passes } = await effectsOf(() => client.delete(ManagedCluster, { name: "t-lost" }));
+  expect(passes.filter((key) => key.includes("turns"))).toEqual(["default/turns-b", "default/turns-a"]);
+  for (const name of ["turns-a", "turns-b"]) await client.delete(Placement, { namespace, name });
+});
+
 test("a misconfigured edit keeps the decisions", async () => {
   await addClusters("web", "web1", "web2");
   await addPlacement("web", {});

@@ -73,10 +73,13 @@ export class HubInputs {
     this.#clusters.triggers(controller, (previous, current) => {
       const [before, after] = [previous && clusterOf(previous), current && clusterOf(current)];
       const onlyCelCanTell = jsonEquals(before, after);
-      return this.#where((each) => (each.usesCel || !onlyCelCanTell) && each.clusterMatters(before, after));
+      return this.#where(
+        (before ?? after)?.name,
+        (each) => (each.usesCel || !onlyCelCanTell) && each.clusterMatters(before, after),
+      );
     });
     this.scores.triggers(controller, (previous, current) =>
-      this.#where((each) => each.scoreMatters(previous, current)),
+      this.#where((previous ?? current)?.metadata.namespace, (each) => each.scoreMatters(previous, current)),
     );
     this.#bindings.triggers(controller, (previous, current) => {
       const binding = previous ?? current;
@@ -93,17 +96,19 @@ export class HubInputs {
     this.decisions.triggers(controller, (...versions) => ownersOf(versions, placementLabel));
   }
 
-  #where(matters: (interest: Interest) => boolean): Ref<Placement>[] {
-    const refs = [];
+  /** The Placements to which a change of this cluster matters. Those that have it go first: they may have to move. */
+  #where(cluster: string | undefined, matters: (interest: Interest) => boolean): Ref<Placement>[] {
+    const first: Ref<Placement>[] = [];
+    const later: Ref<Placement>[] = [];
     for (const { ref, interest } of this.#interests.values()) {
       try {
-        if (matters(interest)) refs.push(ref);
+        if (!matters(interest)) continue;
       } catch (error) {
         // CEL has cost too much. The pass reports that.
         if (!isValidationError(error)) throw error;
-        refs.push(ref);
       }
+      (this.#hub.listings.heldBy(ref).has(cluster ?? "") ? first : later).push(ref);
     }
-    return refs;
+    return first.concat(later);
   }
 }

@@ -30,9 +30,8 @@ export function recordsLosers({ placement, prioritizers }: Plan): boolean {
 function scoreBasis(plan: Plan, result: PlacementResult): string {
   const { prioritizers } = plan;
   const reported = prioritizers.filter(scoresReports);
-  const verdicts = recordsLosers(plan) ? result.verdicts : result.selectedVerdicts;
+  const verdicts = recordsLosers(plan) ? result.rankedVerdicts : result.selectedVerdicts;
   const scores = (reported.length > 0 ? verdicts : [])
-    .filter((verdict) => verdict.outcome !== "rejected")
     .map(({ cluster, scores }) => `${cluster.name}:${reported.map(({ name }) => scores[name]).join()}`)
     .sort();
   const weights = prioritizers.map(({ name, weight }) => [name, weight]);
