@@ -15,6 +15,7 @@ import { headersFor } from "./headers.ts";
 import { ListParser } from "./json/list-parser.ts";
 import type { ParseOptions } from "./json/parse.ts";
 import { WatchParser } from "./json/watch-parser.ts";
+import { firstPageSize, nextPageSize } from "./page-size.ts";
 import { describeAction, type Query, resourcePath } from "./paths.ts";
 import type { OpenReply, Requester } from "./requester.ts";
 
@@ -63,7 +64,7 @@ export class Collections {
   }
 
   async *pages(resource: Resource, options: ListOptions): AsyncGenerator<Page<KubeObject>> {
-    const selection = { ...selectionQuery(options), limit: options.pageSize ?? 500 };
+    const selection = selectionQuery(options);
     const target = { namespace: options.namespace };
     const open = async (version: Resource, position: Query) => {
       const request = {
@@ -75,17 +76,19 @@ export class Collections {
       };
       return { version, reply: await this.#requester.open(request, options) };
     };
-    const { resourceVersion } = options;
+    const { resourceVersion, pageSize } = options;
     // With a limit and no match rule, the server would take any version but "0" to mean exactly that one.
     const resourceVersionMatch = resourceVersion && resourceVersion !== "0" ? "NotOlderThan" : undefined;
 
     let { version, reply } = await this.#discovery.withVersion(resource, options, (chosen) =>
-      open(chosen, { resourceVersion, resourceVersionMatch }),
+      open(chosen, { limit: pageSize ?? firstPageSize, resourceVersion, resourceVersionMatch }),
     );
     const parser = new ListParser(this.#parseOptions(options));
     for (let token; (token = yield* this.#readList(reply, version, parser));) {
+      // Metadata does not tell how large the objects are that the server reads for it.
+      const limit = pageSize ?? nextPageSize(resource.metadataOnly ? undefined : parser.bytesPerItem);
       parser.reset();
-      ({ version, reply } = await open(version, { continue: token }));
+      ({ version, reply } = await open(version, { limit, continue: token }));
     }
   }
 

@@ -29,6 +29,8 @@ export class ListParser {
   #scanAt = 0;
   /** What most likely follows an item: searching for it is far quicker than scanning. `false` once it has misled. */
   #separator: Buffer | false | undefined;
+  #items = 0;
+  #itemBytes = 0;
   /** Known from the start for built-in kinds, and only at the end for custom resources. */
   metadata: ListMeta | undefined;
 
@@ -40,9 +42,14 @@ export class ListParser {
     return this.#place === "tail";
   }
 
+  /** The mean of this page. */
+  get bytesPerItem(): number | undefined {
+    return this.#items === 0 ? undefined : this.#itemBytes / this.#items;
+  }
+
   /** Gets ready for the list's next page. */
   reset(): void {
-    this.#length = this.#scanAt = 0;
+    this.#length = this.#scanAt = this.#items = this.#itemBytes = 0;
     this.#place = "head";
     this.metadata = undefined;
   }
@@ -120,6 +127,8 @@ export class ListParser {
       }
       this.#checkSize(end - at);
       items.push(toObject(item, this.#options));
+      this.#items++;
+      this.#itemBytes += end - at;
       at = end;
     }
     return at;

@@ -23,7 +23,7 @@ export interface DrainPassOptions extends DrainFilters, EvictionOptions {
   readonly order?: (pod: Pod) => number;
   /** Evictions in flight for each node. Default: 32. */
   readonly podConcurrency?: number;
-  /** Pods per list request. Default: 500. */
+  /** Pods per list request. Default: the client's. */
   readonly pageSize?: number;
 }
 
