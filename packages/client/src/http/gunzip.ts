@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { createGunzip } from "node:zlib";
-import { Backlog } from "../json/parse.ts";
 import { Body } from "./body.ts";
 
 /** Each write is a trip to another thread, so small chunks are gathered first. */
@@ -13,12 +12,16 @@ export function gunzipped(compressed: Body): Body {
   gunzip.on("end", () => body.end()).on("error", (error) => body.fail(error));
 
   async function feed(): Promise<void> {
-    const gathered = new Backlog();
+    const gathered: Buffer[] = [];
+    let bytes = 0;
     for (let chunks; (chunks = await compressed.read()).length > 0;) {
-      for (const chunk of chunks) gathered.add(chunk);
-      if (gathered.length >= batchBytes && !gunzip.write(gathered.take())) await once(gunzip, "drain");
+      for (const chunk of chunks) bytes += chunk.length;
+      gathered.push(...chunks);
+      if (bytes < batchBytes) continue;
+      bytes = 0;
+      if (!gunzip.write(Buffer.concat(gathered.splice(0)))) await once(gunzip, "drain");
     }
-    gunzip.end(gathered.take());
+    gunzip.end(Buffer.concat(gathered));
   }
   feed().catch((error: Error) => gunzip.destroy(error));
   return body;

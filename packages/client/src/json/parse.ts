@@ -37,24 +37,3 @@ export function toObject(value: unknown, { managedFields }: ParseOptions): KubeO
   if (!managedFields && value.metadata.managedFields !== undefined) delete value.metadata.managedFields;
   return value as unknown as KubeObject;
 }
-
-/** Bytes that have come but do not yet make up anything whole. */
-export class Backlog {
-  #chunks: Buffer[] = [];
-  length = 0;
-
-  add(chunk: Buffer): void {
-    if (chunk.length === 0) return;
-    this.#chunks.push(chunk);
-    this.length += chunk.length;
-  }
-
-  /** Empties it. */
-  take(): Buffer {
-    const [first] = this.#chunks;
-    const bytes = first?.length === this.length ? first : Buffer.concat(this.#chunks, this.length);
-    this.#chunks = [];
-    this.length = 0;
-    return bytes;
-  }
-}

@@ -1,15 +1,16 @@
+import { StringDecoder } from "node:string_decoder";
 import { isRecord, type KubeObject, type WatchEvent } from "@kubeloom/api";
 import { errorFromStatus } from "../status.ts";
 import { eventHead, tryJsonSkipping } from "./managed-fields.ts";
-import { Backlog, malformed, type ParseOptions, TooLargeError, toObject, tryJson } from "./parse.ts";
-
-const newline = 0x0a;
+import { malformed, type ParseOptions, TooLargeError, toObject, tryJson } from "./parse.ts";
 
 /** Parses a watch's lines, wherever its chunks begin and end. */
 export class WatchParser {
   readonly #action: string;
   readonly #options: ParseOptions;
-  readonly #partial = new Backlog();
+  readonly #decoder = new StringDecoder();
+  /** The line that has begun. */
+  #partial = "";
   #failure: { readonly error: unknown } | undefined;
 
   constructor(action: string, options: ParseOptions) {
@@ -21,7 +22,7 @@ export class WatchParser {
   push(chunks: readonly Buffer[]): WatchEvent<KubeObject>[] {
     const events: WatchEvent<KubeObject>[] = [];
     try {
-      for (const chunk of chunks) this.#read(chunk, events);
+      for (const chunk of chunks) this.#read(this.#decoder.write(chunk), events);
     } catch (error) {
       this.#failure = { error };
     }
@@ -35,26 +36,25 @@ export class WatchParser {
 
   /** Throws if the stream has stopped in the middle of a line. */
   end(): void {
-    if (this.#partial.length > 0) throw malformed();
+    if (this.#partial + this.#decoder.end() !== "") throw malformed();
   }
 
-  #read(chunk: Buffer, events: WatchEvent<KubeObject>[]): void {
+  #read(text: string, events: WatchEvent<KubeObject>[]): void {
     let start = 0;
-    for (let end; start < chunk.length && (end = chunk.indexOf(newline, start)) >= 0; start = end + 1) {
-      this.#checkSize(end - start);
-      const event = this.#parse(this.#line(chunk, start, end));
+    for (let end; (end = text.indexOf("\n", start)) >= 0; start = end + 1) {
+      const event = this.#parse(this.#extended(text.slice(start, end)));
       if (event) events.push(event);
+      this.#partial = "";
     }
-    if (start < chunk.length) {
-      this.#checkSize(chunk.length - start);
-      this.#partial.add(chunk.subarray(start));
-    }
+    this.#partial = this.#extended(text.slice(start));
   }
 
-  #line(chunk: Buffer, start: number, end: number): string {
-    if (this.#partial.length === 0) return chunk.toString("utf8", start, end);
-    this.#partial.add(chunk.subarray(start, end));
-    return this.#partial.take().toString();
+  /** The limit is taken in characters, of which a line has no more than it has bytes. */
+  #extended(more: string): string {
+    const { maxObjectBytes } = this.#options;
+    if (this.#partial.length + more.length > maxObjectBytes)
+      throw new TooLargeError("a watch event", maxObjectBytes);
+    return this.#partial + more;
   }
 
   #parse(line: string): WatchEvent<KubeObject> | undefined {
@@ -67,11 +67,5 @@ export class WatchParser {
     if (type === "MODIFIED" || type === "ADDED" || type === "DELETED") return { type, object };
     if (type === "BOOKMARK") return { type, resourceVersion: object.metadata.resourceVersion ?? "" };
     throw malformed();
-  }
-
-  #checkSize(moreBytes: number): void {
-    const { maxObjectBytes } = this.#options;
-    if (this.#partial.length + moreBytes > maxObjectBytes)
-      throw new TooLargeError("a watch event", maxObjectBytes);
   }
 }
