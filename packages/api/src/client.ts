@@ -24,7 +24,7 @@ export interface SelectOptions<T extends KubeObject = KubeObject> extends Reques
 }
 
 export interface ListOptions<T extends KubeObject = KubeObject> extends SelectOptions<T> {
-  /** Objects per request. Default: 500 at first, then up to 5,000 if they are small. */
+  /** Objects per request. Default: 500, and for small whole objects up to 5,000 after the first page. */
   readonly pageSize?: number;
   /**
    * Accept any state that is at least this new. `"0"` is served from the watch cache, usually in one reply:

@@ -172,7 +172,7 @@ test("an abort ends a watch with the signal's reason", async () => {
   await expect(watch[Symbol.asyncIterator]().next()).rejects.toBe(reason);
 });
 
-test("a watch gives no event after an abort, not even one that came in the same batch", async () => {
+test("a watch gives no event after an abort or a close, not even one that came in the same batch", async () => {
   const namespace = await newNamespace(client);
   const create = (name) => client.create(ConfigMap, { metadata: { namespace, name } });
   const { resourceVersion } = (await create("start")).metadata;
@@ -188,6 +188,12 @@ test("a watch gives no event after an abort, not even one that came in the same 
   expect((await watch.next()).value).toEqual(batched[0]);
   abort.abort(new Error("enough"));
   await expect(watch.next()).rejects.toThrow("enough");
+
+  const closing = await connect(inject("plane"));
+  const closed = closing.watch(ConfigMap, { namespace, resourceVersion });
+  await closed.next();
+  closing.close();
+  await expect(closed.next()).rejects.toThrow("the client is closed");
 });
 
 test("a strategic patch on a custom resource says what to use instead", async () => {

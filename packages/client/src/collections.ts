@@ -10,12 +10,13 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from "@kubeloom/api";
+import type { Call } from "./call.ts";
 import type { Discovery } from "./discovery.ts";
 import { headersFor } from "./headers.ts";
 import { ListParser } from "./json/list-parser.ts";
 import type { ParseOptions } from "./json/parse.ts";
 import { WatchParser } from "./json/watch-parser.ts";
-import { firstPageSize, nextPageSize } from "./page-size.ts";
+import { firstPageSize, PageSizes } from "./page-size.ts";
 import { describeAction, type Query, resourcePath } from "./paths.ts";
 import type { OpenReply, Requester } from "./requester.ts";
 
@@ -44,6 +45,7 @@ export class Collections {
   readonly #requester: Requester;
   readonly #discovery: Discovery;
   readonly #maxObjectBytes: number;
+  readonly #pageSizes = new PageSizes();
 
   constructor(requester: Requester, discovery: Discovery, maxObjectBytes: number) {
     this.#requester = requester;
@@ -53,12 +55,14 @@ export class Collections {
 
   async list(resource: Resource, options: ListOptions): Promise<KubeObject[]> {
     for (let attempt = 1; ; attempt++) {
+      const grew = this.#pageSizes.grows(resource);
       try {
         const pages = [];
         for await (const { items } of this.pages(resource, options)) pages.push(items);
         return pages.flat();
       } catch (error) {
-        if (attempt === listAttempts || options.retry === false || !mustRestart(error)) throw error;
+        const mendable = mustRestart(error) || (grew && !this.#pageSizes.grows(resource));
+        if (attempt === listAttempts || options.retry === false || !mendable) throw error;
       }
     }
   }
@@ -84,24 +88,34 @@ export class Collections {
       open(chosen, { limit: pageSize ?? firstPageSize, resourceVersion, resourceVersionMatch }),
     );
     const parser = new ListParser(this.#parseOptions(options));
-    for (let token; (token = yield* this.#readList(reply, version, parser));) {
-      // Metadata does not tell how large the objects are that the server reads for it.
-      const limit = pageSize ?? nextPageSize(resource.metadataOnly ? undefined : parser.bytesPerItem);
-      parser.reset();
-      ({ version, reply } = await open(version, { limit, continue: token }));
+    let size = firstPageSize;
+    try {
+      for (let token; (token = yield* this.#readList(reply, version, parser));) {
+        if (pageSize === undefined) size = this.#pageSizes.next(resource, parser.bytesPerItem);
+        parser.reset();
+        ({ version, reply } = await open(version, { limit: pageSize ?? size, continue: token }));
+      }
+    } catch (error) {
+      this.#pageSizes.failed(resource, size, error);
+      throw error;
     }
   }
 
   async *watch(resource: Resource, options: WatchOptions): AsyncGenerator<WatchEvent<KubeObject>> {
-    for await (const events of this.watchBatches(resource, options)) {
+    let call: Call | undefined;
+    for await (const events of this.watchBatches(resource, options, (opened) => (call = opened))) {
       for (const event of events) {
-        options.signal?.throwIfAborted();
+        call?.throwIfCancelled();
         yield event;
       }
     }
   }
 
-  async *watchBatches(resource: Resource, options: WatchOptions): AsyncGenerator<WatchEvent<KubeObject>[]> {
+  async *watchBatches(
+    resource: Resource,
+    options: WatchOptions,
+    onCall?: (call: Call) => void,
+  ): AsyncGenerator<WatchEvent<KubeObject>[]> {
     const version = await this.#discovery.choose(resource, options);
     const target = { namespace: options.namespace };
     const action = describeAction("watch", version, target);
@@ -125,6 +139,7 @@ export class Collections {
     const { body, call, failure, close } = await this.#requester.open(request, { ...options, retry: false });
     try {
       call.expireIn((watchSeconds + watchGraceSeconds) * 1000);
+      onCall?.(call);
       options.onOpen?.();
       for (let chunks; (chunks = await body.read()).length > 0;) {
         call.throwIfCancelled();

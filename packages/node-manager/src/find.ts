@@ -60,7 +60,7 @@ async function listNodes<T extends KubeObject>(
     ...problemAt("arch", arch === "" && "must not be empty"),
   ]);
 
-  // Metadata is small, so larger pages save round trips at little cost.
+  // Kubernetes supports 5,000 nodes, and their metadata is small enough for one round trip.
   const form = resource.metadataOnly ? { managedFields: false, pageSize: 5000 } : {};
   const list = (more: FieldSelector) =>
     client.list(resource, { labels, fields: { ...more, ...fields }, ...form, signal, timeoutMs });

@@ -342,7 +342,6 @@ test.concurrent(
     proxy.heal();
     await expect.poll(() => changes).toEqual(["deleted c0-0"]);
     expect(cache.list().filter((object) => before.has(object))).toHaveLength(509);
-    expect(proxy.requests.findLast(laterPage).query.get("limit")).toBe("5000");
   },
 );
 

@@ -5,19 +5,28 @@ type Container = Record<string, unknown>;
 /** `JSON.parse` keeps one copy of each string up to this length by itself. */
 const longestInterned = 10;
 const longestRemembered = 256;
-const remembered = Array.from({ length: 4096 }, () => "");
+const mostRemembered = 4096;
+const remembered = new Map<string, string>();
+/** The last string seen with each ending, which finds most without hashing all of it as the map does. */
+const byEnding = Array.from({ length: mostRemembered }, () => "");
 
 /** One copy of a string from a list. Those, such as a node's image names, recur at any position in any object. */
 function recurring(text: string): string {
   const { length } = text;
   if (length <= longestInterned || length > longestRemembered) return text;
-  // A `Map` would hash all of it. A clash here costs only a second copy.
   let hash = length;
   for (let i = length - longestInterned; i < length; i++)
     hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
-  const place = hash & (remembered.length - 1);
-  const known = remembered[place];
-  return known === text ? known : (remembered[place] = text);
+  const place = hash & (mostRemembered - 1);
+  const last = byEnding[place];
+  if (last === text) return last;
+
+  const known = remembered.get(text);
+  if (known === undefined) {
+    if (remembered.size === mostRemembered) remembered.clear();
+    remembered.set(text, text);
+  }
+  return (byEnding[place] = known ?? text);
 }
 
 /**

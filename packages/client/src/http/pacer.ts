@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 /** A stream counts as steady after `steadyReads` reads in a row that each came within this time of the last. */
 const quickMs = 20;
 const steadyReads = 8;
-/** Each further read makes the rests this much longer. A request starts the count again. */
+/** Each further read makes the rests this much longer. A request or a full read starts the count again. */
 const restStepMs = 5;
 const longestRestMs = 50;
 /** A read this large is worth waking for, and more is likely to be waiting. */
@@ -50,10 +50,11 @@ export class Pacer {
 
   readonly #afterRead = (): void => {
     const now = performance.now();
-    this.#quickReads = now - this.#lastReadAt < quickMs ? this.#quickReads + 1 : 0;
+    const quick = now - this.#lastReadAt < quickMs && this.#bytes < fullReadBytes && this.#held === 0;
+    this.#quickReads = quick ? this.#quickReads + 1 : 0;
     this.#lastReadAt = now;
     const restMs = Math.min((this.#quickReads - steadyReads) * restStepMs, longestRestMs);
-    if (restMs > 0 && this.#bytes < fullReadBytes && this.#held === 0 && !this.#rest) {
+    if (restMs > 0 && !this.#rest) {
       this.#socket._handle?.readStop?.();
       this.#rest = setTimeout(this.#wake, restMs);
     }

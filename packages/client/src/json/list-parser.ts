@@ -97,7 +97,7 @@ export class ListParser {
   #readHead(bytes: Buffer): number {
     const key = bytes.indexOf('"items"');
     const start = key < 0 ? -1 : bytes.indexOf("[", key);
-    if (start < 0) return 0;
+    if (start < 0 || !/^"items"\s*:\s*$/.test(bytes.toString("utf8", key, start))) return 0;
     const text = bytes.toString("utf8", 0, start);
     const head = tryJson(`${text}0}`);
     if (!isRecord(head) || head.items !== 0) return 0;

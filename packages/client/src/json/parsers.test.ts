@@ -225,6 +225,19 @@ test("keys spelt with escapes, and null items, are understood too", () => {
   expect(parse('{"metadata":{},"items":null}')).toEqual([]);
 });
 
+test("the limit on an event is in bytes", () => {
+  const parser = new WatchParser("watch", options(true, 1000));
+  const line = (text) =>
+    Buffer.from(`${JSON.stringify({ type: "ADDED", object: { metadata: {}, text } })}\n`);
+  expect(parser.push([line("x".repeat(900)), line("語".repeat(400))])).toHaveLength(1);
+  expect(() => parser.throwIfFailed()).toThrow("larger than the limit of 1000 bytes");
+});
+
+test("no other list is taken for the items", () => {
+  const text = '{"items":0,"other":[{"metadata":{}}],"metadata":{}}';
+  expect(new ListParser(options(false)).push([Buffer.from(text)])).toEqual([]);
+});
+
 test("an item or a line that never ends is refused once it passes the limit", () => {
   const [watch, items] = [new WatchParser("watch", options(true, 1000)), new ListParser(options(true, 1000))];
   items.push([Buffer.from('{"items":[')]);

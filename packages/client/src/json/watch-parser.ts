@@ -42,19 +42,20 @@ export class WatchParser {
   #read(text: string, events: WatchEvent<KubeObject>[]): void {
     let start = 0;
     for (let end; (end = text.indexOf("\n", start)) >= 0; start = end + 1) {
-      const event = this.#parse(this.#extended(text.slice(start, end)));
-      if (event) events.push(event);
+      const line = this.#partial + text.slice(start, end);
       this.#partial = "";
+      // A character has three bytes at most, so few lines need counting.
+      if (3 * line.length > this.#options.maxObjectBytes) this.#checkSize(Buffer.byteLength(line));
+      const event = this.#parse(line);
+      if (event) events.push(event);
     }
-    this.#partial = this.#extended(text.slice(start));
+    this.#partial += text.slice(start);
+    this.#checkSize(this.#partial.length);
   }
 
-  /** The limit is taken in characters, of which a line has no more than it has bytes. */
-  #extended(more: string): string {
+  #checkSize(bytes: number): void {
     const { maxObjectBytes } = this.#options;
-    if (this.#partial.length + more.length > maxObjectBytes)
-      throw new TooLargeError("a watch event", maxObjectBytes);
-    return this.#partial + more;
+    if (bytes > maxObjectBytes) throw new TooLargeError("a watch event", maxObjectBytes);
   }
 
   #parse(line: string): WatchEvent<KubeObject> | undefined {

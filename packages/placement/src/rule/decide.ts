@@ -100,8 +100,7 @@ function warningsFor(rule: PlacementRule, decision: Decision, { nameLabel, allow
   if (spec.clusters?.length) {
     const seen = new Set<string | undefined>();
     const repeated = new Set<string | undefined>();
-    for (const { cluster, outcome } of decision.verdicts) {
-      if (outcome === "rejected") break;
+    for (const { cluster } of decision.rankedVerdicts) {
       const name = nameLabel ? labelValue(cluster.labels, nameLabel) : cluster.name;
       (seen.has(name) ? repeated : seen).add(name);
     }
