@@ -8,13 +8,13 @@ import { syncCustom, syncNodes, watchAndQuery } from "./suites/caches.ts";
 import { drain, label } from "./suites/nodes.ts";
 import { placement } from "./suites/placement.ts";
 
-// In this order, since the last two change the nodes.
+// Labels and drains change the nodes. Labels also come before the custom resources, whose bulk slows the server.
 const suites = {
   "sync-nodes": syncNodes,
+  label,
   "sync-crs": syncCustom,
   "watch-and-query": watchAndQuery,
   placement,
-  label,
   drain,
 };
 

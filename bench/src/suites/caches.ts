@@ -15,7 +15,8 @@ function syncOf(kind: "nodes" | "widgets", { plane: { kubeconfig } }: Fixture, s
 
 export async function syncNodes(fixture: Fixture, settings: Settings): Promise<Row[]> {
   await fixture.withNodes();
-  const syncs = await syncOf("nodes", fixture, settings);
+  // These samples are short, and so vary the most.
+  const syncs = await syncOf("nodes", fixture, { ...settings, rounds: 3 * settings.rounds });
   const options = { sides: cacheWorkers({ ...settings, goPeer: undefined }), rounds: settings.rounds };
   const stalls = await compare("its longest stall", options, (worker) =>
     runJob(worker, { work: "stall", kind: "nodes", kubeconfig: fixture.plane.kubeconfig }),
