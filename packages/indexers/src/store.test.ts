@@ -35,7 +35,12 @@ test("every read agrees with a plain scan", () => {
     remove: fc.constantFrom(false, false, true),
     object: fc.record({ metadata, tags: fc.array(word, { maxLength: 3 }) }),
     tag: word,
-    anyOf: fc.option(fc.shuffledSubarray(["a", "b", "a/b", "", "__proto__", "other"])),
+    anyOf: fc.option(
+      fc.oneof(
+        fc.array(word, { maxLength: 3 }),
+        fc.shuffledSubarray(["a", "b", "a/b", "", "__proto__", "other"]),
+      ),
+    ),
     namespace,
     labels: fc.array(term, { maxLength: 2 }).map((terms) => terms.join(",")),
     crowdOut: fc.constantFrom(true, ...Array(9).fill(false)),
