@@ -6,21 +6,24 @@ import { startReplayServer } from "../replay-server.ts";
 
 const go = "controller-runtime";
 
-function syncOf(kind: "nodes" | "widgets", { plane: { kubeconfig } }: Fixture, settings: Settings) {
+function syncOf(
+  job: { work: "sync" | "stall"; kind: "nodes" | "widgets" },
+  { plane: { kubeconfig } }: Fixture,
+  settings: Settings,
+) {
   const options = { sides: cacheWorkers(settings), rounds: settings.rounds };
-  return compare(`the first sync of ${kind}`, options, (worker) =>
-    runJob(worker, { work: "sync", kind, kubeconfig }),
-  );
+  const title = `the ${job.work === "stall" ? "longest stall in the " : ""}first sync of ${job.kind}`;
+  return compare(title, options, (worker) => runJob(worker, { ...job, kubeconfig }));
 }
 
 export async function syncNodes(fixture: Fixture, settings: Settings): Promise<Row[]> {
   await fixture.withNodes();
   // These samples are short, and so vary the most.
-  const syncs = await syncOf("nodes", fixture, { ...settings, rounds: 3 * settings.rounds });
-  const options = { sides: cacheWorkers({ ...settings, goPeer: undefined }), rounds: settings.rounds };
-  const stalls = await compare("its longest stall", options, (worker) =>
-    runJob(worker, { work: "stall", kind: "nodes", kubeconfig: fixture.plane.kubeconfig }),
-  );
+  const syncs = await syncOf({ work: "sync", kind: "nodes" }, fixture, {
+    ...settings,
+    rounds: 3 * settings.rounds,
+  });
+  const stalls = await syncOf({ work: "stall", kind: "nodes" }, fixture, { ...settings, goPeer: undefined });
   return [
     ...rows(syncs, [
       ["sync-nodes-cpu", "client-node", "cpuMs", 2],
@@ -33,7 +36,7 @@ export async function syncNodes(fixture: Fixture, settings: Settings): Promise<R
 
 export async function syncCustom(fixture: Fixture, settings: Settings): Promise<Row[]> {
   await fixture.withWidgets();
-  return rows(await syncOf("widgets", fixture, settings), [
+  return rows(await syncOf({ work: "sync", kind: "widgets" }, fixture, settings), [
     ["sync-crs-cpu", "client-node", "cpuMs", 1.5],
     ["heap-crs", "client-node", "heapMB", 2],
     ["go-sync-crs-cpu", go, "cpuMs", 2],

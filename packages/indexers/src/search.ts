@@ -61,8 +61,9 @@ function findSlots(table: Table<KubeObject>, { namespace, terms, excluded, rest 
   else count = table.copySlots(slots);
 
   for (const term of terms) {
+    if (term === smallest) continue;
     const holdsForAll = !term.overlaps && sizeOf(term, namespace) === table.sizeOf(namespace);
-    if (term !== smallest && !holdsForAll) count = retainBy(count, term, true);
+    if (!holdsForAll) count = retainBy(count, term, true);
   }
   for (const term of excluded) if (sizeOf(term, namespace) > 0) count = retainBy(count, term, false);
   return rest ? retain(count, (slot) => rest(table.at(slot).metadata.labels)) : count;
@@ -74,7 +75,7 @@ function append(count: number, bucket: Bucket | undefined): number {
   return count;
 }
 
-/** A loop of its own, as calling a different test for each query would cost several times as much. */
+/** A loop of its own, as going through `retain` makes a broad query up to half as slow again. */
 function retainBy(count: number, { column, keys }: Term, holds: boolean): number {
   const set = keys && keys.length > mostCompared ? new Set(keys) : undefined;
   let kept = 0;

@@ -53,7 +53,7 @@ export class Table<T extends KubeObject> {
     this.#vacant.push(slot);
   }
 
-  /** Writes the slots in use to the start of `target`, and counts them. */
+  /** Writes the slots in use to the start of `target`, and counts them. A broad query is much slower through `forEach`. */
   copySlots(target: Int32Array): number {
     let count = 0;
     for (let slot = 0; slot < this.#objects.length; slot++)

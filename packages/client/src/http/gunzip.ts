@@ -15,8 +15,10 @@ export function gunzipped(compressed: Body): Body {
     const gathered: Buffer[] = [];
     let bytes = 0;
     for (let chunks; (chunks = await compressed.read()).length > 0;) {
-      for (const chunk of chunks) bytes += chunk.length;
-      gathered.push(...chunks);
+      for (const chunk of chunks) {
+        gathered.push(chunk);
+        bytes += chunk.length;
+      }
       if (bytes < batchBytes) continue;
       bytes = 0;
       if (!gunzip.write(Buffer.concat(gathered.splice(0)))) await once(gunzip, "drain");

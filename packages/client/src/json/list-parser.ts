@@ -1,12 +1,14 @@
 import { isRecord, type KubeObject } from "@kubeloom/api";
 import { objectHead, tryJsonSkipping } from "./managed-fields.ts";
-import { malformed, parseJson, type ParseOptions, TooLargeError, toObject, tryJson } from "./parse.ts";
+import { checkSize, malformed, parseJson, type ParseOptions, toObject, tryJson } from "./parse.ts";
 import { closeBracket, endOfObject, openBrace, skipGap } from "./scan.ts";
 
 export interface ListMeta {
   readonly resourceVersion?: string;
   readonly continue?: string;
 }
+
+const anItem = "an item of the list";
 
 /** An item up to its first key of its own. The server starts all of a list's items alike. */
 const opening = /^\{(?:"(?:apiVersion|kind)":"[^"\\]*",){0,2}"\w+":/;
@@ -87,7 +89,7 @@ export class ListParser {
     let at = 0;
     if (this.#place === "head") at = this.#readHead(bytes);
     if (this.#place === "items") at = this.#readItems(bytes, at, items);
-    this.#checkSize(bytes.length - at);
+    checkSize(anItem, bytes.length - at, this.#options);
     this.#length = bytes.copy(bytes, 0, at);
     this.#scanAt = Math.min(2 * this.#length, this.#options.maxObjectBytes + 1);
     return items;
@@ -125,7 +127,7 @@ export class ListParser {
         item = this.#parse(bytes, at, end);
         separator = this.#separator === undefined && (this.#separator = separatorLike(bytes, at, end));
       }
-      this.#checkSize(end - at);
+      checkSize(anItem, end - at, this.#options);
       items.push(toObject(item, this.#options));
       this.#items++;
       this.#itemBytes += end - at;
@@ -137,10 +139,5 @@ export class ListParser {
   #parse(bytes: Buffer, start: number, end: number): unknown {
     const text = bytes.toString("utf8", start, end);
     return this.#options.managedFields ? tryJson(text) : tryJsonSkipping(text, objectHead);
-  }
-
-  #checkSize(bytes: number): void {
-    const { maxObjectBytes } = this.#options;
-    if (bytes > maxObjectBytes) throw new TooLargeError("an item of the list", maxObjectBytes);
   }
 }

@@ -11,6 +11,10 @@ export class TooLargeError extends Error {
   }
 }
 
+export function checkSize(what: string, bytes: number, { maxObjectBytes }: ParseOptions): void {
+  if (bytes > maxObjectBytes) throw new TooLargeError(what, maxObjectBytes);
+}
+
 export function malformed(): Error {
   return new Error("the reply was cut short or is not the JSON that was asked for");
 }

@@ -2,7 +2,9 @@ import { StringDecoder } from "node:string_decoder";
 import { isRecord, type KubeObject, type WatchEvent } from "@kubeloom/api";
 import { errorFromStatus } from "../status.ts";
 import { eventHead, tryJsonSkipping } from "./managed-fields.ts";
-import { malformed, type ParseOptions, TooLargeError, toObject, tryJson } from "./parse.ts";
+import { checkSize, malformed, type ParseOptions, toObject, tryJson } from "./parse.ts";
+
+const anEvent = "a watch event";
 
 /** Parses a watch's lines, wherever its chunks begin and end. */
 export class WatchParser {
@@ -45,17 +47,13 @@ export class WatchParser {
       const line = this.#partial + text.slice(start, end);
       this.#partial = "";
       // A character has three bytes at most, so few lines need counting.
-      if (3 * line.length > this.#options.maxObjectBytes) this.#checkSize(Buffer.byteLength(line));
+      if (3 * line.length > this.#options.maxObjectBytes)
+        checkSize(anEvent, Buffer.byteLength(line), this.#options);
       const event = this.#parse(line);
       if (event) events.push(event);
     }
     this.#partial += text.slice(start);
-    this.#checkSize(this.#partial.length);
-  }
-
-  #checkSize(bytes: number): void {
-    const { maxObjectBytes } = this.#options;
-    if (bytes > maxObjectBytes) throw new TooLargeError("a watch event", maxObjectBytes);
+    checkSize(anEvent, this.#partial.length, this.#options);
   }
 
   #parse(line: string): WatchEvent<KubeObject> | undefined {
